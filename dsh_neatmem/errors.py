@@ -1,0 +1,60 @@
+"""Every error that this package raises on purpose.
+
+Error
+├── InputError           the caller's arguments or file
+│   └── ConfigError
+├── LedgerError          the local database is full, locked or damaged
+└── NeatMemError         the memory server
+    ├── Unreachable      no answer; a write may or may not have happened
+    ├── ServerFault      a 5xx, or an answer that is not the protocol's
+    └── Refused          a 4xx: the same request will be refused again
+        ├── Unauthorized
+        ├── NotFound
+        └── Conflict
+"""
+
+
+class Error(Exception):
+    """The message is a sentence for the user."""
+
+
+class InputError(Error, ValueError):
+    pass
+
+
+class ConfigError(InputError):
+    pass
+
+
+class LedgerError(Error):
+    pass
+
+
+class NeatMemError(Error):
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Unreachable(NeatMemError):
+    pass
+
+
+class ServerFault(NeatMemError):
+    pass
+
+
+class Refused(NeatMemError):
+    pass
+
+
+class Unauthorized(Refused):
+    pass
+
+
+class NotFound(Refused):
+    pass
+
+
+class Conflict(Refused):
+    pass
