@@ -1,0 +1,1 @@
+"""The commands behind both `/memory …` and `dsh-neatmem …`."""
