@@ -1,0 +1,286 @@
+"""Every operation on standing instructions. The commands and the panel are faces on this class."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from dsh_neatmem.errors import InputError
+
+from . import edits, view
+from .errors import StaleWrite, StoreError
+from .merge import ImportReport, merge
+from .model import MAX_BUDGET, MAX_MUTE_MS, MIN_BUDGET, VERSION, Entry, Item, Profile, Store, now_ms
+from .parse import Unreadable, parse
+from .render import Prompt
+from .storage import State, StoreFile, describe_problems, encode, read_file, write_file
+
+Base = str | Collection[str] | None
+
+
+class ProfileFields(TypedDict, total=False):
+    """A field that is absent or None stays as it is. A profile's `title` is its name."""
+
+    title: str | None
+    enabled: bool | None
+    set_id: str | None
+
+
+class EntryFields(ProfileFields, total=False):
+    """A new `when` without a `mode` means `auto`, and an emptied one `always`."""
+
+    when: str | None
+    mode: str | None
+    priority: int | str | None
+    tags: Sequence[str] | str | None
+
+
+@dataclass(frozen=True)
+class Saved:
+    snapshot: dict[str, Any]
+    ids: tuple[str, ...] = ()
+    """The entries, profiles or set that the operation made or named."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about this save, beyond the snapshot's warnings."""
+
+
+class Instructions:
+    """The standing instructions of one DSH home. Safe to share between threads and processes.
+
+    Entries, profiles and sets are named by id or by title. Each change takes a `base`: with the
+    snapshot's `revision`, it raises StaleWrite if anything changed since; with the `revision` of
+    each entry or profile that it names, only if one of those did. Changes wait for the lock, so
+    async code runs them in a thread.
+    """
+
+    def __init__(self, home: Path, *, lock_wait_seconds: float = 10) -> None:
+        self.path = home / "instruction-memory" / "memory.json"
+        self._file = StoreFile(self.path, lock_wait_seconds)
+
+    def prompt(self) -> Prompt:
+        """What the model gets now. Never raises, and never waits for a writer."""
+        return view.prompt(self._file.load(), now_ms())
+
+    def snapshot(self) -> dict[str, Any]:
+        """Everything that a page shows, ready for JSON. Entries come in the order of the prompt."""
+        return self._snapshot(self._file.load())
+
+    def add(
+        self, content: str, *, insist: bool = False, base: Base = None, **fields: Unpack[EntryFields]
+    ) -> Saved:
+        given = _given(Entry, content, fields)
+        return self._change(lambda store: edits.add(store, Entry, given, insist), base)
+
+    def add_profile(
+        self, content: str, *, insist: bool = False, base: Base = None, **fields: Unpack[ProfileFields]
+    ) -> Saved:
+        given = _given(Profile, content, fields)
+        return self._change(lambda store: edits.add(store, Profile, given, insist), base)
+
+    def edit(
+        self,
+        entry: str,
+        content: str | None = None,
+        *,
+        insist: bool = False,
+        base: Base = None,
+        **fields: Unpack[EntryFields],
+    ) -> Saved:
+        given = _given(Entry, content, fields)
+        return self._each(Entry, [entry], lambda store, item: edits.revise(store, item, given, insist), base)
+
+    def edit_profile(
+        self,
+        profile: str,
+        content: str | None = None,
+        *,
+        insist: bool = False,
+        base: Base = None,
+        **fields: Unpack[ProfileFields],
+    ) -> Saved:
+        given = _given(Profile, content, fields)
+        return self._each(
+            Profile, [profile], lambda store, item: edits.revise(store, item, given, insist), base
+        )
+
+    def remove(self, *entries: str, base: Base = None) -> Saved:
+        return self._each(Entry, entries, lambda store, item: store.entries.remove(item), base)
+
+    def remove_profile(self, *profiles: str, base: Base = None) -> Saved:
+        return self._each(Profile, profiles, lambda store, item: store.profiles.remove(item), base)
+
+    def enable(self, *entries: str, enabled: bool = True, base: Base = None) -> Saved:
+        return self.batch(entries, enabled=enabled, base=base)
+
+    def batch(
+        self,
+        entries: Sequence[str],
+        *,
+        enabled: bool | None = None,
+        priority: int | str | None = None,
+        set_id: str | None = None,
+        add_tags: Sequence[str] | str = (),
+        remove_tags: Sequence[str] | str = (),
+        insist: bool = False,
+        base: Base = None,
+    ) -> Saved:
+        """Change several entries in one save, or none of them. Their dates are kept."""
+        added, removed = edits.read(Entry, "tags", add_tags), edits.read(Entry, "tags", remove_tags)
+
+        def change(store: Store, entry: Entry) -> None:
+            tags = [tag for tag in entry.tags + added if tag not in removed] if added or removed else None
+            fields = {"enabled": enabled, "priority": priority, "set_id": set_id, "tags": tags}
+            edits.revise(store, entry, fields, insist)
+
+        return self._each(Entry, entries, change, base)
+
+    def create_set(self, name: str, *, base: Base = None) -> Saved:
+        return self._change(lambda store: edits.create_set(store, name), base)
+
+    def copy_set(self, source: str, name: str, *, base: Base = None) -> Saved:
+        return self._change(lambda store: edits.create_set(store, name, edits.pick_set(store, source)), base)
+
+    def rename_set(self, target: str, name: str, *, base: Base = None) -> Saved:
+        return self._change(lambda store: edits.name_set(store, edits.pick_set(store, target), name), base)
+
+    def delete_set(self, target: str, *, with_items: bool = False, base: Base = None) -> Saved:
+        """Delete a set that is not in use. Unless `with_items`, it must be empty."""
+        return self._change(
+            lambda store: edits.delete_set(store, edits.pick_set(store, target), with_items), base
+        )
+
+    def use_set(self, target: str, *, base: Base = None) -> Saved:
+        return self._change(
+            lambda store: store.assign("active_set_id", edits.pick_set(store, target).id), base
+        )
+
+    def mute(self, seconds: float, *, base: Base = None) -> Saved:
+        """Send nothing for that long. 0 ends a mute."""
+        if not isinstance(seconds, int | float) or not 0 <= seconds * 1000 <= MAX_MUTE_MS:
+            raise InputError("A mute lasts at most 7 days. For longer, switch the instructions off.")
+        until = now_ms() + round(seconds * 1000) if seconds else 0
+        return self._change(lambda store: store.assign("muted_until", until), base)
+
+    def switch(self, on: bool, *, base: Base = None) -> Saved:
+        """Set the master switch, which also ends a mute."""
+        enabled = edits.read(Store, "enabled", on)
+
+        def change(store: Store) -> None:
+            store.assign("enabled", enabled)
+            store.assign("muted_until", 0)
+
+        return self._change(change, base)
+
+    def set_budget(self, characters: int | str, *, base: Base = None) -> Saved:
+        budget = edits.read(Store, "budget", characters)
+        if not MIN_BUDGET <= budget <= MAX_BUDGET:
+            raise InputError(f"The budget is {MIN_BUDGET:,} to {MAX_BUDGET:,} characters, not {budget:,}.")
+        return self._change(lambda store: store.assign("budget", budget), base)
+
+    def import_path(
+        self, path: Path, *, replace: bool = False, insist: bool = False, base: Base = None
+    ) -> tuple[Saved, ImportReport]:
+        try:
+            data = read_file(path)
+        except OSError as error:
+            raise InputError(f"{path} cannot be read ({error.strerror}).") from error
+        if data is None:
+            raise InputError(f"There is no file {path}.")
+        return self.import_text(data, name=path.name, replace=replace, insist=insist, base=base)
+
+    def import_text(
+        self,
+        text: str | bytes,
+        *,
+        name: str = "the file",
+        replace: bool = False,
+        insist: bool = False,
+        base: Base = None,
+    ) -> tuple[Saved, ImportReport]:
+        """Merge an export or a store in one save. With `replace`, its version of a known id wins."""
+        try:
+            source = parse(text.encode(errors="surrogatepass") if isinstance(text, str) else text)
+        except Unreadable as error:
+            raise InputError(f"Nothing was imported: {name} {error}.") from None
+
+        def change(state: State, store: Store) -> ImportReport:
+            self._check_base(state, base)
+            return merge(store, source, replace=replace, insist=insist)
+
+        state, report, notes = self._file.update(change)
+        report.notes += describe_problems(source, name)
+        return Saved(self._snapshot(state), (*report.added, *report.replaced), notes), report
+
+    def export_name(self) -> str:
+        return f"dsh-instruction-memory-{datetime.now(UTC):%Y%m%d-%H%M%S}Z.json"
+
+    def export_text(self) -> str:
+        """All sets, in the envelope that dsh-instruction-memory imports too."""
+        state = self._file.load()
+        if state.refusal or (state.damaged and not state.store.items):
+            raise StoreError(f"Nothing was exported. {state.warnings[0]}")
+        data = state.store.to_json()
+        data.pop("backupDir", None)  # A path on this machine.
+        moment = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        envelope = {"app": "dsh-instruction-memory", "version": VERSION, "exportedAt": moment, "data": data}
+        return encode(envelope).decode()
+
+    def export_path(self, path: Path, *, overwrite: bool = False) -> Path:
+        """Write the export to a file, or under `export_name()` in a folder. Returns the file."""
+        try:
+            path = path / self.export_name() if path.is_dir() else path
+            if path.resolve() in (self.path.resolve(), self._file.backup.resolve()):
+                raise InputError(f"{path} is the store itself. Export to another file.")
+            if path.exists() and not (overwrite and path.is_file()):
+                raise InputError(f"{path} already exists.")
+            write_file(path, self.export_text().encode())
+        except OSError as error:
+            raise InputError(f"{path} cannot be written ({error.strerror}).") from error
+        return path
+
+    def _snapshot(self, state: State) -> dict[str, Any]:
+        return view.snapshot(state, now_ms(), self.path)
+
+    def _check_base(self, state: State, base: Base, items: Sequence[Item] = ()) -> None:
+        if base is None:
+            return
+        seen = {base} if isinstance(base, str) else set(base)
+        if state.revision not in seen and not (items and all(item.revision in seen for item in items)):
+            raise StaleWrite(self._snapshot(state))
+
+    def _change(self, apply: Callable[[Store], str | None], base: Base) -> Saved:
+        def change(state: State, store: Store) -> str | None:
+            self._check_base(state, base)
+            return apply(store)
+
+        state, made, notes = self._file.update(change)
+        return Saved(self._snapshot(state), (made,) if made else (), notes)
+
+    def _each(
+        self, kind: type[Item], references: Sequence[str], apply: Callable[[Store, Any], None], base: Base
+    ) -> Saved:
+        def change(state: State, store: Store) -> tuple[str, ...]:
+            try:
+                picked = [
+                    edits.pick(store.members(kind), each, kind.NOUN, store.active_set_id)
+                    for each in references
+                ]
+            except InputError:
+                self._check_base(state, base)  # It was removed in the meantime.
+                raise
+            self._check_base(state, base, picked)
+            items = {item.id: item for item in picked}
+            for item in items.values():
+                apply(store, item)
+            return tuple(items)
+
+        state, ids, notes = self._file.update(change)
+        return Saved(self._snapshot(state), ids, notes)
+
+
+def _given(kind: type[Item], content: str | None, fields: ProfileFields) -> dict[str, Any]:
+    allowed = (EntryFields if kind is Entry else ProfileFields).__optional_keys__
+    if unknown := sorted(fields.keys() - allowed):
+        raise InputError(f"The {kind.NOUN} has no field {unknown[0]!r}.")
+    return {**fields, "content": content}
