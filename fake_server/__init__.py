@@ -1,0 +1,48 @@
+"""A memory server that speaks the NeatMem protocol, on SQLite, with no language model.
+
+Importing this package is cheap: the web stack and the model load on first use.
+"""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from fake_server.errors import ModelError, ServerError
+
+if TYPE_CHECKING:
+    from contextlib import AbstractAsyncContextManager
+    from os import PathLike
+
+    from starlette.applications import Starlette
+
+__all__ = ["DEFAULT_MODEL", "ModelError", "ServerError", "fetch_model", "missing_extra", "open_app"]
+
+DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+_EXTRA_MODULES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
+
+
+def missing_extra() -> bool:
+    """Whether a library of the `server` extra is absent."""
+    return any(find_spec(name) is None for name in _EXTRA_MODULES)
+
+
+def open_app(
+    data_dir: str | PathLike[str], *, model: str = DEFAULT_MODEL, faults: bool = False
+) -> AbstractAsyncContextManager[Starlette]:
+    """The ASGI app on `data_dir/server.sqlite`. `model` is a hub id, a folder, or "" for words only."""
+    from fake_server.api.app import running_app
+
+    return running_app(data_dir, model, faults)
+
+
+def fetch_model(model: str = DEFAULT_MODEL) -> None:
+    """Download `model` to the hub cache, with a progress bar, unless it is there. Raises ModelError."""
+    if not model:
+        return
+    from huggingface_hub import snapshot_download
+
+    try:
+        snapshot_download(model)
+    except Exception as error:
+        raise ModelError(f"Could not download the model {model}: {error}") from error

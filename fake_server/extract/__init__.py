@@ -1,0 +1,1 @@
+"""Turning messages into memories, with no language model."""

@@ -1,0 +1,159 @@
+"""Memories and their history."""
+
+import hashlib
+import json
+import sqlite3
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+from fake_server import clock
+from fake_server.errors import Refused
+from fake_server.store import filters
+from fake_server.store.scopes import Owner, ensure_thread
+from fake_server.text.terms import gist, index_terms
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Draft:
+    """A memory about to be written. `turn` is its message's place in the thread, 0 if it has none."""
+
+    text: str
+    owner: Owner
+    metadata: Json = field(default_factory=dict)
+    created_at: str | None = None
+    turn: int = 0
+
+
+def to_json(row: sqlite3.Row, score: float | None = None) -> Json:
+    return {
+        "id": row["id"],
+        "memory": row["text"],
+        "hash": row["hash"],
+        "score": score,
+        "metadata": json.loads(row["metadata"] or "null"),
+        "created_at": row["created_at"],
+        "updated_at": clock.to_iso(row["updated"]),
+        "user_id": row["user_id"],
+        "agent_id": row["agent_id"],
+        "app_id": None,
+        "run_id": row["run_id"],
+    }
+
+
+def get(db: sqlite3.Connection, memory_id: str) -> sqlite3.Row:
+    row: sqlite3.Row | None = db.execute("SELECT * FROM memories WHERE id = ?", (memory_id,)).fetchone()
+    if row is None:
+        raise Refused(f"Memory with id {memory_id} not found", 404)
+    return row
+
+
+def owner_of(row: sqlite3.Row) -> Owner:
+    return Owner(row["user_id"] or "", row["agent_id"] or "", row["run_id"] or "")
+
+
+def add(db: sqlite3.Connection, draft: Draft) -> sqlite3.Row:
+    row = _insert(db, str(uuid.uuid4()), draft)
+    _record(db, row, "ADD", None, draft.text)
+    return row
+
+
+def replace(db: sqlite3.Connection, old: sqlite3.Row, draft: Draft) -> sqlite3.Row:
+    db.execute("DELETE FROM memories WHERE doc = ?", (old["doc"],))
+    draft.created_at = draft.created_at or old["created_at"]
+    row = _insert(db, old["id"], draft)
+    _record(db, row, "UPDATE", old["text"], draft.text)
+    return row
+
+
+def delete(db: sqlite3.Connection, row: sqlite3.Row) -> None:
+    """Erase the text everywhere: the row, its history and the messages that said it."""
+    db.execute(
+        "UPDATE messages SET content = '' WHERE seq IN (SELECT message FROM sources WHERE memory_id = ?)",
+        (row["id"],),
+    )
+    db.execute(
+        "UPDATE messages INDEXED BY messages_pending SET content = replace(content, ?1, '')"
+        " WHERE pending AND thread IN (SELECT thread FROM threads WHERE scope = ?2) AND instr(content, ?1)",
+        (row["text"], row["scope"]),
+    )
+    db.execute("DELETE FROM sources WHERE memory_id = ?", (row["id"],))
+    db.execute("UPDATE history SET old_text = NULL, new_text = NULL WHERE memory_id = ?", (row["id"],))
+    db.execute("DELETE FROM memories WHERE doc = ?", (row["doc"],))
+    _record(db, row, "DELETE", None, None)
+
+
+def history(db: sqlite3.Connection, memory_id: str) -> list[Json]:
+    return [
+        {
+            "id": str(uuid.uuid5(uuid.UUID(memory_id), str(row["seq"]))),
+            "memory_id": memory_id,
+            "old_memory": row["old_text"],
+            "new_memory": row["new_text"],
+            "event": row["event"],
+            "created_at": row["created_at"],
+            "updated_at": clock.to_iso(row["updated"]),
+            "is_deleted": row["event"] == "DELETE",
+            "actor_id": None,
+            "role": None,
+        }
+        for row in db.execute("SELECT * FROM history WHERE memory_id = ? ORDER BY seq", (memory_id,))
+    ]
+
+
+def newest(
+    db: sqlite3.Connection, wanted: filters.Filter, limit: int, *, before: int | None = None, offset: int = 0
+) -> list[sqlite3.Row]:
+    """Matching rows, last updated first. `before` is the `updated` of the previous page's last row."""
+    return db.execute(
+        f"SELECT * FROM memories WHERE scope IN ({wanted.scope_query}) AND {wanted.rows.sql} AND updated < ?"
+        " ORDER BY updated DESC LIMIT ? OFFSET ?",
+        (*wanted.scopes.params, *wanted.rows.params, 2**62 if before is None else before, limit, offset),
+    ).fetchall()
+
+
+def _tick(db: sqlite3.Connection) -> int:
+    """Now, but later than every earlier write, so that paging and polling by time miss nothing."""
+    query = "UPDATE settings SET value = max(value + 1, ?) WHERE name = 'last_write' RETURNING value"
+    return int(db.execute(query, (clock.now(),)).fetchall()[0][0])
+
+
+def _insert(db: sqlite3.Connection, memory_id: str, draft: Draft) -> sqlite3.Row:
+    thread, updated = ensure_thread(db, draft.owner), _tick(db)
+    created = clock.from_iso(draft.created_at) or updated
+    terms = index_terms(draft.text)
+    kind, speaker = draft.metadata.get("kind"), draft.metadata.get("speaker")
+    values = {
+        "id": memory_id,
+        "scope": thread["scope"],
+        "user_id": draft.owner.user_id or None,
+        "agent_id": draft.owner.agent_id or None,
+        "run_id": draft.owner.run_id or None,
+        "kind": kind if isinstance(kind, str) else "fact",
+        "speaker": speaker if isinstance(speaker, str) else None,
+        "thread": thread["thread"],
+        "turn": draft.turn,
+        "said": clock.from_iso(draft.metadata.get("timestamp")) or created,
+        "created": created,
+        "updated": updated,
+        "size": len(terms),
+        "gist": gist(draft.text),
+        "hash": hashlib.md5(draft.text.encode(), usedforsecurity=False).hexdigest(),
+        "created_at": draft.created_at or clock.to_iso(updated),
+        "metadata": json.dumps(draft.metadata, ensure_ascii=False) if draft.metadata else None,
+        "text": draft.text,
+        "terms": " ".join(terms),
+    }
+    query = f"INSERT INTO memories ({', '.join(values)}) VALUES ({', '.join('?' * len(values))}) RETURNING *"
+    row: sqlite3.Row = db.execute(query, tuple(values.values())).fetchall()[0]
+    return row
+
+
+def _record(db: sqlite3.Connection, row: sqlite3.Row, event: str, old: str | None, new: str | None) -> None:
+    db.execute(
+        "INSERT INTO history (memory_id, event, old_text, new_text, created_at, updated)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        (row["id"], event, old, new, row["created_at"], _tick(db) if event == "DELETE" else row["updated"]),
+    )
