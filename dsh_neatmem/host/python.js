@@ -1,0 +1,147 @@
+// Finds the Python that runs the worker, or has uv make one.
+import { spawn } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { once } from 'node:events'
+import fs from 'node:fs'
+import { homedir } from 'node:os'
+import path from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+const PACKAGE = 'dsh-neatmem'
+const RECORD_VERSION = 1
+const BUNDLE = fileURLToPath(new URL('../..', import.meta.url))
+const SOURCE = ['pyproject.toml', 'uv.lock', 'dsh_neatmem', 'fake_server']
+const WINDOWS = process.platform === 'win32'
+
+const expandHome = (name) => (/^~($|[/\\])/.test(name) ? path.join(homedir(), name.slice(2)) : name)
+
+/** `$DSH_HOME`, or `~/.dsh` when that is unset or blank. */
+export function dshHome() {
+  return path.resolve(expandHome(process.env.DSH_HOME?.trim() ? process.env.DSH_HOME : '~/.dsh'))
+}
+
+/** What `findPython` gives, at once; undefined when that would have to build or reject. */
+export function readyPython(ctx, config) {
+  try {
+    const { launch, missing } = locate(ctx, config ?? {})
+    return missing ? undefined : launch
+  } catch {
+    return undefined // findPython says why
+  }
+}
+
+/**
+ * `{command, env, record}`: the interpreter with its flags, its whole environment, and the profile's
+ * install record with `profile` added. May take minutes. Rejects with a message that gives the remedy.
+ */
+export async function findPython(ctx, config, warn) {
+  const { launch, missing } = locate(ctx, config ?? {})
+  if (missing) await build(missing, launch.env, warn)
+  return launch
+}
+
+function locate(ctx, config) {
+  const profileDir = fileURLToPath(ctx.baseUrl) // rows are resolved from their profile's folder
+  const profile = path.basename(profileDir)
+  const record = { ...readRecord(path.join(profileDir, PACKAGE, 'install.json')), profile }
+  // -P keeps the workspace off the import path.
+  const launch = (python) => ({ command: [python, '-P'], env: trustedEnv(ctx), record })
+  const reinstall = `run \`dsh-neatmem install --profile ${profile}\``
+
+  const named = config.python || process.env.DSH_NEATMEM_PYTHON
+  if (named) {
+    if (typeof named !== 'string') throw new Error(`python is ${JSON.stringify(named)}, but must be a path.`)
+    if (!/[/\\]/.test(named)) return { launch: launch(named) }
+    // Relative to the profile, never to the workspace, whose files are not to be trusted.
+    const python = path.resolve(profileDir, expandHome(named))
+    if (fs.existsSync(python)) return { launch: launch(python) }
+    throw new Error(`There is no Python at ${python}. Correct the \`python\` key or DSH_NEATMEM_PYTHON.`)
+  }
+  // Only `dsh plugin add` brings the source, and then an earlier `install`'s Python is out of date.
+  if (!fs.existsSync(path.join(BUNDLE, 'pyproject.toml'))) {
+    if (record.python && fs.existsSync(record.python)) return { launch: launch(record.python) }
+    throw new Error(`The Python that installed this plugin is gone. Install ${PACKAGE} again, then ${reinstall}.`)
+  }
+  delete record.python
+  const extra = wantsBundled(config, record) ? 'server' : undefined
+  const folder = path.join(profileDir, PACKAGE, 'python', `${sourceDigest()}-${extra ?? 'client'}`)
+  const python = path.join(folder, PACKAGE, WINDOWS ? 'Scripts/python.exe' : 'bin/python')
+  const built = fs.existsSync(path.join(folder, PACKAGE, 'uv-receipt.toml')) && fs.existsSync(python)
+  return { launch: launch(python), missing: built ? undefined : { folder, extra } }
+}
+
+function readRecord(file) {
+  if (!fs.existsSync(file)) return {}
+  try {
+    const { version, config } = JSON.parse(fs.readFileSync(file, 'utf8'))
+    if (version === RECORD_VERSION) return config
+  } catch {}
+  throw new Error(`${file} is not in a format that this version knows. Delete it and run \`dsh-neatmem install\`.`)
+}
+
+/** The first layer that names a server or a URL decides, as in config.py. */
+function wantsBundled(config, record) {
+  const variables = { server: process.env.DSH_NEATMEM_SERVER, baseUrl: process.env.DSH_NEATMEM_BASE_URL }
+  return [config, variables, record].find((layer) => layer.server || layer.baseUrl)?.server === 'bundled'
+}
+
+/** The host adds the workspace's `.env` to its own. A cloned UV_INDEX or HF_ENDPOINT must not reach us. */
+function trustedEnv(ctx) {
+  const launched = ctx.get('launchEnvironment')
+  const trusted = ([name, value]) => [
+    name,
+    launched?.get(name)?.source === 'project-env' ? launched.getFrom(name, ['user-env'])?.value : value,
+  ]
+  return Object.fromEntries(Object.entries(process.env).map(trusted))
+}
+
+/** A git URL brings new code under the same version number, so environments are known by content. */
+function sourceDigest() {
+  const hash = createHash('sha256')
+  const add = (name) => {
+    const file = path.join(BUNDLE, name)
+    if (!fs.statSync(file).isDirectory()) return hash.update(`${name}\0`).update(fs.readFileSync(file))
+    for (const child of fs.readdirSync(file).sort()) if (child !== '__pycache__') add(`${name}/${child}`)
+  }
+  SOURCE.forEach(add)
+  return hash.digest('hex').slice(0, 12)
+}
+
+async function build({ folder, extra }, env, warn) {
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
+  const log = path.join(folder, 'uv.log')
+  const pins = path.join(folder, 'pins.txt')
+  const uvEnv = { ...env, UV_TOOL_DIR: folder, UV_TOOL_BIN_DIR: path.join(folder, '.bin'), NO_COLOR: '1' }
+  fs.writeFileSync(log, '', { mode: 0o600 })
+  // The lock file's versions, but from the user's own index, which `uv sync --frozen` would ignore.
+  const exportPins = ['export', '--quiet', '--frozen', '--all-extras', '--no-emit-project', '--no-hashes']
+  await uv([...exportPins, '--project', BUNDLE, '--output-file', pins], uvEnv, log)
+  warn('Setting up Python with uv, once. You can chat meanwhile: memory starts when it is done.')
+  // `uv tool` locks its folder against other hosts, and writes its receipt last.
+  const source = `${PACKAGE}${extra ? `[${extra}]` : ''} @ ${new URL('../..', import.meta.url)}`
+  await uv(['tool', 'install', source, '--constraints', 'pins.txt', '--refresh-package', PACKAGE], uvEnv, log)
+  for (const old of fs.readdirSync(path.dirname(folder))) {
+    if (old === path.basename(folder)) continue
+    // Windows keeps the files of a host that still runs; the next build tries again.
+    await fs.promises.rm(path.join(folder, '..', old), { recursive: true }).catch(() => {})
+  }
+}
+
+/** Detached, so that a host which exits first neither waits for the download nor wastes it. */
+async function uv(args, env, log) {
+  const output = fs.openSync(log, 'a')
+  const options = { env, cwd: path.dirname(log), stdio: ['ignore', output, output], windowsHide: true }
+  const child = spawn('uv', args, { ...options, detached: true })
+  fs.closeSync(output)
+  child.unref()
+  const [code] = await once(child, 'exit').catch((error) => {
+    if (error.code !== 'ENOENT') throw error
+    throw new Error(
+      'Memory needs Python. Install uv (https://docs.astral.sh/uv/) on PATH, and it sets one up; ' +
+        `or set the \`python\` key to a Python 3.11 or later that has ${PACKAGE} installed.`,
+    )
+  })
+  if (code === 0) return
+  const said = fs.readFileSync(log, 'utf8').trim().split('\n').slice(-6).join('\n')
+  throw new Error(`uv could not set up Python for memory. Its output is in ${log}, and ends:\n${said}`)
+}

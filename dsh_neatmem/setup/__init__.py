@@ -1,0 +1,1 @@
+"""Getting the plugin into a host, and starting one."""

@@ -1,0 +1,83 @@
+"""Fixtures for every test. The rigs behind them are in tests/rigs, and are imported on first use."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import tests.rigs.guard.sitecustomize as guard
+from tests.rigs.envs import HOST_VERSIONS, NEW_HOST
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path_factory):
+    """Give each test an empty DSH_HOME, and none of the developer's settings, keys or loopback proxies.
+
+    The one setting left is DSH_NEATMEM_EMBEDDING_MODEL=none, for speed; delete it to get the default.
+    Python processes are refused NeatMem's default port, and a test in which one tried fails.
+    """
+    root = tmp_path_factory.mktemp("dsh")
+    for name in [name for name in os.environ if name.upper().startswith(("DSH_", "DEEPSEEK_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("DSH_HOME", str(root / "home"))
+    monkeypatch.setenv("DSH_AGENTS_HOME", str(root / "agents"))
+    monkeypatch.setenv("DSH_TELEMETRY_DISABLED", "1")
+    monkeypatch.setenv("DSH_NEATMEM_EMBEDDING_MODEL", "none")
+    for name in "NO_PROXY", "no_proxy":
+        monkeypatch.setenv(name, "localhost,127.0.0.1", prepend=",")
+    monkeypatch.setenv("PYTHONPATH", str(Path(guard.__file__).parent))
+    attempts = root / "default-port.log"
+    monkeypatch.setenv("TEST_GUARD_LOG", str(attempts))
+    yield root
+    assert not attempts.exists(), (
+        f"name a server: this test aimed at the default port\n{attempts.read_text()}"
+    )
+
+
+@pytest.fixture
+def model():
+    """A running ScriptedModel: it answers "ok" unless you add to its `script`, and keeps `requests`."""
+    from tests.rigs.scripted_model import ScriptedModel
+
+    with ScriptedModel() as scripted:
+        yield scripted
+
+
+@pytest.fixture(params=HOST_VERSIONS)
+def home(request, isolated, model):
+    """An empty `Home` (tests/rigs/host.py) at this test's DSH_HOME, once for each host version."""
+    from tests.rigs.host import Home
+
+    return Home(isolated, model, request.param)
+
+
+@pytest.fixture
+def home2(isolated, model):
+    """Like `home`, on DSH 0.2 alone."""
+    from tests.rigs.host import Home
+
+    return Home(isolated, model, NEW_HOST)
+
+
+@pytest.fixture
+def reference(tmp_path_factory):
+    """A running, empty ReferenceServer (tests/rigs/reference.py) of this test's own."""
+    from tests.rigs.reference import ReferenceServer
+
+    with ReferenceServer(tmp_path_factory.mktemp("reference") / "data") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def neatmem():
+    """A running RealNeatMem (tests/rigs/real_neatmem.py). Tests share it: use a user id of your own."""
+    from tests.rigs.real_neatmem import RealNeatMem
+
+    with RealNeatMem() as server:
+        yield server
+
+
+@pytest.fixture(params=["reference", "neatmem"])
+def server_url(request):
+    """The URL of each server in turn. NeatMem is shared between tests: use a user id of your own."""
+    return request.getfixturevalue(request.param).url
