@@ -1,0 +1,1 @@
+"""Pure rules on English and Chinese text. Each takes time in proportion to its input."""

@@ -1,0 +1,14 @@
+"""How the text rules write their patterns and word lists."""
+
+import re
+
+HAN = "\u3400-\u9fff"
+
+
+def pattern(source: str) -> re.Pattern[str]:
+    """Verbose and case-blind. ASCII, so that a word boundary lies between a word and a Chinese character."""
+    return re.compile(source, re.ASCII | re.IGNORECASE | re.VERBOSE)
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

@@ -1,0 +1,79 @@
+"""What a file holds, whatever its format. Times are seconds since the epoch."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+State = Literal["active", "pending", "archived", "trashed"]
+Scope = Literal["user", "project", "session", "unowned", "other"]
+
+
+@dataclass(slots=True)
+class Change:
+    """One step in a memory's history."""
+
+    at: float | None = None
+    event: str = ""
+    old: str | None = None
+    new: str | None = None
+
+
+@dataclass(slots=True)
+class Record:
+    """One memory. Its `id` is the same each time the same file is read."""
+
+    id: str
+    text: str
+    state: State = "active"
+    scope: Scope = "unowned"
+    owner: str | None = None  # the agent_id, which only our own export knows
+    folder: str | None = None  # the working directory that nexus took for the project
+    session: str | None = None
+    kind: Literal["fact", "episode"] = "fact"
+    speaker: str | None = None
+    pinned: bool = False
+    created_at: float | None = None
+    updated_at: float | None = None
+    source: str | None = None
+    note: str | None = None
+    conflict_with: str | None = None  # the id of another record
+    history: list[Change] = field(default_factory=list)
+    recalled: int = 0
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Ban:
+    """A blacklist entry. After true deletion it has digests and no text."""
+
+    text: str | None = None
+    digests: list[str] = field(default_factory=list)
+    scope: Scope = "unowned"
+    owner: str | None = None
+    folder: str | None = None
+    memory_id: str | None = None
+    reason: str | None = None
+    at: float | None = None
+
+
+@dataclass(slots=True)
+class Project:
+    owner: str
+    name: str = ""
+    keys: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Skipped:
+    """A record of the input that is not imported. Neither field quotes its text."""
+
+    place: str
+    reason: str
+
+
+@dataclass(slots=True)
+class Bundle:
+    kind: Literal["export", "nexus", "markdown"] = "export"
+    records: list[Record] = field(default_factory=list)
+    bans: list[Ban] = field(default_factory=list)
+    projects: list[Project] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
