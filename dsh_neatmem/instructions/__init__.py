@@ -1,6 +1,6 @@
 """Standing instructions: what the user wants followed in every conversation. Only the user writes them."""
 
-from .errors import SecretRefused, StaleWrite, StoreBusy, StoreError
+from .errors import SecretRefused, StaleWrite, StoreBusy, StoreError, WouldLoseData
 from .merge import ImportReport, Skipped
 from .render import Prompt
 from .service import Instructions, Saved
@@ -15,4 +15,5 @@ __all__ = [
     "StaleWrite",
     "StoreBusy",
     "StoreError",
+    "WouldLoseData",
 ]

@@ -3,12 +3,15 @@
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 from dsh_neatmem.errors import InputError
+from dsh_neatmem.text import secrets
 
-from .errors import SecretRefused
+from .errors import SecretRefused, WouldLoseData
 from .model import DEFAULT_SET_ID, Entry, InstructionSet, Item, Named, Record, Store, new_id, now_ms
 from .parse import find_set
+from .values import fold
 
 N = TypeVar("N", bound=Named)
 
@@ -26,7 +29,7 @@ def read(kind: type[Record], name: str, value: Any) -> Any:
 def pick(members: Sequence[N], reference: str, noun: str, preferred_set: str = "") -> N:
     """Find by id, else by title (first in the set in use), else by the start of an id."""
     wanted = reference.strip()
-    titled = [member for member in members if member.title.casefold() == wanted.casefold()]
+    titled = [member for member in members if fold(member.title) == fold(wanted)]
     matches = (
         [member for member in members if member.id == wanted]
         or [member for member in titled if isinstance(member, Item) and member.set_id == preferred_set]
@@ -42,7 +45,7 @@ def pick(members: Sequence[N], reference: str, noun: str, preferred_set: str = "
 
 
 def pick_set(store: Store, reference: str) -> InstructionSet:
-    if find_set(store.sets, reference) is None and reference.casefold() == "default":
+    if find_set(store.sets, reference) is None and fold(reference) == "default":
         reference = DEFAULT_SET_ID  # dsh-instruction-memory names it in Chinese.
     try:
         return pick(store.sets, reference, "set")
@@ -51,8 +54,6 @@ def pick_set(store: Store, reference: str) -> InstructionSet:
 
 
 def secret_kinds(member: Named, names: Iterable[str] = _WORDED) -> list[str]:
-    from dsh_neatmem.text import secrets
-
     fields = [getattr(member, name, "") for name in _WORDED if name in names]
     texts = [" ".join(value) if isinstance(value, tuple) else value for value in fields]
     return list(dict.fromkeys(str(secret.kind) for text in texts for secret in secrets.find(text)))
@@ -72,14 +73,17 @@ def append(store: Store, member: Named) -> None:
     members = store.members(type(member))
     if len(members) >= member.MAX:
         raise InputError(f"There can be at most {member.MAX} {member.NOUN}s. Remove one first.")
-    if not member.id or any(other.id == member.id for other in members):
+    if not member.id or any(other.id == member.id for other in [*store.sets, *store.items]):
         member.id = new_id(member.ID_PREFIX)
     members.append(member)
 
 
 def revise(store: Store, item: Item, fields: Mapping[str, Any], insist: bool) -> None:
     """Apply the fields that are not None. The item is dated anew if its wording changed."""
-    given = {name: read(type(item), name, value) for name, value in fields.items() if value is not None}
+    given = {name: value for name, value in fields.items() if value is not None}
+    if unknown := given.keys() - (item.FIELDS.keys() - {"id", "updated_at"}):
+        raise InputError(f"The {item.NOUN} has no {min(unknown)} to set.")
+    given = {name: read(type(item), name, value) for name, value in given.items()}
     if "set_id" in given:
         given["set_id"] = pick_set(store, given["set_id"]).id
     if "when" in given and "mode" not in given and given["when"] != getattr(item, "when", ""):
@@ -89,8 +93,14 @@ def revise(store: Store, item: Item, fields: Mapping[str, Any], insist: bool) ->
         item.assign(name, value)
     if "content" in given and not item.content:
         raise InputError(f"The {item.NOUN} has no text.")
-    if not item.title or (item.title == before.title == before.derived_title()):
-        item.title = item.derived_title() or before.title
+    if item.title != before.title:
+        item.untitled = not item.title
+    elif item.content != before.content and item.title in ("", before.derived_title()):
+        item.untitled = True
+    if item.untitled:
+        item.title = item.derived_title()
+    if not item.title:
+        raise InputError(f"The {item.NOUN} needs a title or a text.")
     changed = {name for name in given if getattr(item, name) != getattr(before, name)}
     check(item, changed, insist)
     if changed & {"title", "content", "when"}:
@@ -101,20 +111,27 @@ def revise(store: Store, item: Item, fields: Mapping[str, Any], insist: bool) ->
         item.assign("updated_at", moment)
 
 
-def add(store: Store, kind: type[Item], fields: Mapping[str, Any], insist: bool) -> str:
+def add(store: Store, kind: type[Item], content: str, fields: Mapping[str, Any], insist: bool) -> str:
     item = kind(set_id=store.active_set_id)
     if isinstance(item, Entry):
         item.mode = "always"
-    revise(store, item, {**fields, "content": fields["content"] or ""}, insist)
-    for other in store.members(kind):
-        if identity(other) == identity(item):
-            raise InputError(f"That {kind.NOUN} is already saved, as {other.id}.")
+    revise(store, item, {**fields, "content": content or ""}, insist)
+    if other := twin(item, store.members(kind)):
+        raise InputError(f"That {kind.NOUN} is already saved, as {other.id}.")
     append(store, item)
     return item.id
 
 
-def identity(item: Item) -> tuple[str, str, str]:
-    return item.set_id, item.title, item.content
+def twin(item: Item, others: Iterable[Item]) -> Item | None:
+    """The one with the same set, title and content, however its accents are encoded."""
+
+    def label(each: Item) -> tuple[str, str]:
+        return each.set_id, normalize("NFC", each.title)
+
+    wanted, content = label(item), normalize("NFC", item.content)
+    return next(
+        (each for each in others if label(each) == wanted and normalize("NFC", each.content) == content), None
+    )
 
 
 def name_set(store: Store, target: InstructionSet, name: str) -> None:
@@ -143,7 +160,7 @@ def delete_set(store: Store, target: InstructionSet, with_items: bool) -> None:
     if target.id == store.active_set_id:
         raise InputError(f"The set {target} is in use. Switch to another one first.")
     if not with_items and any(item.set_id == target.id for item in store.items):
-        raise InputError(f"The set {target} is not empty, and deleting it would delete what it holds.")
+        raise WouldLoseData(f"The set {target} is not empty, and deleting it would delete what it holds.")
     store.sets.remove(target)
     store.entries = [entry for entry in store.entries if entry.set_id != target.id]
     store.profiles = [profile for profile in store.profiles if profile.set_id != target.id]

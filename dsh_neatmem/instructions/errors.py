@@ -29,3 +29,7 @@ class SecretRefused(InputError):
             "and sent to the model on every turn."
         )
         self.kinds = tuple(kinds)
+
+
+class WouldLoseData(InputError):
+    """The call needs the user's explicit consent: `with_items` or `overwrite`."""

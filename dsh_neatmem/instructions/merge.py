@@ -4,9 +4,10 @@ import copy
 from dataclasses import dataclass, field
 
 from dsh_neatmem.errors import InputError
+from dsh_neatmem.text import secrets
 
 from . import edits
-from .model import InstructionSet, Item, Store
+from .model import Entry, InstructionSet, Item, Store
 from .parse import Parsed, find_set
 
 
@@ -36,7 +37,7 @@ def merge(store: Store, source: Parsed, *, replace: bool, insist: bool) -> Impor
         neighbours = [other for other in store.members(type(item)) if other.set_id == home.id]
         namesake = next((other for other in neighbours if other.id == item.id), None)
         if refusal := _refusal(item, neighbours, namesake, replace, insist):
-            report.skipped.append(Skipped(item.title, *refusal))
+            report.skipped.append(Skipped(_label(item), *refusal))
             continue
         if namesake:
             members = store.members(type(item))
@@ -55,6 +56,13 @@ def merge(store: Store, source: Parsed, *, replace: bool, insist: bool) -> Impor
     return report
 
 
+def _label(item: Item) -> str:
+    """A title for the report. One made from the content could show the start of a secret."""
+    if item.title == item.derived_title():
+        return Entry(content=secrets.mask(item.content[:1000])).derived_title()
+    return secrets.mask(item.title)
+
+
 def _home_for(item: Item, source: Parsed, store: Store) -> InstructionSet:
     """Our set for this item, which may be one that is not in the store yet."""
     if not source.declares_sets:
@@ -71,7 +79,7 @@ def _refusal(
     if namesake and namesake.revision != item.revision:
         if not replace:
             return "changed", f"Your own version of {item.id} differs, and was kept."
-    elif twin := next((other for other in neighbours if edits.identity(other) == edits.identity(item)), None):
+    elif twin := edits.twin(item, neighbours):
         return "duplicate", f"It is already saved, as {twin.id}."
     for _, excess in item.over_limits():
         return "limit", f"It is too long: {excess}."

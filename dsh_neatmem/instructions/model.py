@@ -97,6 +97,11 @@ class Item(Named):
     enabled: bool = True
     set_id: str = ""
     updated_at: int | None = None
+    untitled: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        # A made-up title is not saved: after a hand edit of the content it would still say the old thing.
+        return self.known() | ({self.FIELDS["title"].key: ""} if self.untitled else {}) | self.kept
 
     @property
     def revision(self) -> str:

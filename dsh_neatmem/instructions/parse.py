@@ -5,14 +5,17 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import islice
 from typing import Any, TypeVar
 
 from dsh_neatmem.errors import InputError
 
 from . import values
 from .model import (
+    DEFAULT_SET_ID,
     KINDS,
     MAX_BUDGET,
     MIN_BUDGET,
@@ -30,8 +33,9 @@ R = TypeVar("R", bound=Record)
 
 # A store with every field at its limit, in Chinese, has about 4.5 MB.
 MAX_BYTES = 16 * 1024 * 1024
-MAX_MEMBERS = 5_000
+MAX_MEMBERS = 1_000
 MAX_DEPTH = 32
+_KEYS_EXAMINED = 20
 _REPEATED = " (repeated)"
 _ALIASES = {"scenario": "when", "scenarios": "when", "budget": "budgetChars", "set": "setId"}
 
@@ -59,6 +63,7 @@ def parse(data: bytes) -> Parsed:
     store.version = VERSION
     if not MIN_BUDGET <= store.budget <= MAX_BUDGET:
         asked, store.budget = store.budget, min(max(store.budget, MIN_BUDGET), MAX_BUDGET)
+        store.kept["budgetChars"] = asked
         reader.problems.append(
             f"budgetChars is {asked:,}, outside {MIN_BUDGET:,} to {MAX_BUDGET:,}, so {store.budget:,} is used"
         )
@@ -66,7 +71,8 @@ def parse(data: bytes) -> Parsed:
     sets = reader.members(InstructionSet, lists.pop(InstructionSet), store)
     store.sets = sets or store.sets
     active = find_set(store.sets, store.active_set_id)
-    if active is None and _spelling(document, "activeSetId") and document[_spelling(document, "activeSetId")]:
+    if active is None and store.active_set_id != DEFAULT_SET_ID:
+        store.kept["activeSetId"] = store.active_set_id
         reader.problems.append(
             f"activeSetId {_show(store.active_set_id)} names no set, so {store.sets[0]} is in use"
         )
@@ -78,7 +84,7 @@ def parse(data: bytes) -> Parsed:
 
 def find_set(sets: Iterable[InstructionSet], name: str) -> InstructionSet | None:
     by_id = [each for each in sets if each.id == name]
-    return next(iter(by_id or [each for each in sets if each.title.casefold() == name.casefold()]), None)
+    return next(iter(by_id or [each for each in sets if values.fold(each.title) == values.fold(name)]), None)
 
 
 def _decode(data: bytes) -> Any:
@@ -156,14 +162,30 @@ def _check_version(document: dict[str, Any]) -> None:
         raise Unsupported(f"has format version {_show(version)}, and this release reads versions 1 and 2")
 
 
+def _fold(key: str) -> str:
+    return re.sub(r"[\s_-]", "", values.fold(key))
+
+
 def _spelling(raw: dict[str, Any], key: str) -> str:
     """How `raw` spells `key`, or "" if it has no such key."""
     if key in raw:
         return key
     for candidate in raw:
-        folded = re.sub(r"[\s_-]", "", candidate).lower()
+        folded = _fold(candidate)
         if key.lower() == folded or key == _ALIASES.get(folded):
             return candidate
+    return ""
+
+
+def _misspelt(record: Record, key: str, value: Any) -> str:
+    """The field that an unknown key seems meant as, if its value would make a difference there."""
+    names = {spec.key.lower(): name for name, spec in record.FIELDS.items()}
+    folded = _fold(key[:40])
+    for match in get_close_matches(_ALIASES.get(folded, folded).lower(), names, 1, 0.8):
+        spec = record.FIELDS[names[match]]
+        with suppress(ValueError):
+            if spec.read(value) != getattr(record, names[match]):
+                return spec.key
     return ""
 
 
@@ -178,10 +200,8 @@ class _Reader:
 
     def record(self, kind: type[R], raw: dict[str, Any], place: str) -> R:
         record = kind(kept=dict(raw))
-        absent = []
         for name, spec in kind.FIELDS.items():
             if not (spelling := _spelling(record.kept, spec.key)):
-                absent.append(spec.key)
                 continue
             value = record.kept.pop(spelling)
             if value is None or (isinstance(value, str) and not value.strip()):
@@ -193,13 +213,13 @@ class _Reader:
                 self.problems.append(
                     f"{place}: {spec.key} is {_show(value)} but should be {expected}, so it counts as not set"
                 )
-        for key in record.kept:
+        for key, value in islice(record.kept.items(), _KEYS_EXAMINED):
             if key.endswith(_REPEATED):
                 self.problems.append(
                     f"{place}: {_show(key.removesuffix(_REPEATED))} was given twice, and the last one counts"
                 )
-            elif absent and len(key) < 20 and (meant := get_close_matches(key.lower(), absent, 1, 0.8)):
-                self.problems.append(f"{place}: {_show(key)} is ignored; it may be meant as {meant[0]}")
+            elif meant := _misspelt(record, key, value):
+                self.problems.append(f"{place}: {_show(key)} is ignored; it may be meant as {meant}")
         return record
 
     def members(self, kind: type[Named], raw: Any, store: Store) -> list[Any]:
@@ -207,7 +227,7 @@ class _Reader:
         if len(listed) > MAX_MEMBERS:
             raise Unsupported(f"has {len(listed):,} {kind.LIST}, far over the limit of {kind.MAX}")
         members: list[Named] = []
-        ids: Counter[str] = Counter()
+        ids = Counter(item.id for item in store.items)
         for position, value in enumerate(listed, 1):
             member = self._member(kind, value, f"{kind.NOUN} {position}", store)
             if member is None:
@@ -216,7 +236,7 @@ class _Reader:
             while not member.id or member.id in ids:
                 seed = member.id or digest(value)
                 ids[seed] += 1
-                member.id = f"{kind.ID_PREFIX}-{digest([seed, ids[seed]])[:10]}"
+                member.assign("id", f"{kind.ID_PREFIX}-{digest([seed, ids[seed]])[:10]}")
             ids[member.id] += 1
             members.append(member)
         if len(members) > kind.MAX:
@@ -235,7 +255,9 @@ class _Reader:
         if isinstance(title := raw.get(kind.FIELDS["title"].key), str) and title.strip():
             place += f" ({_show(title)})"
         member = self.record(kind, raw, place)
-        member.title = member.title or (member.derived_title() if isinstance(member, Item) else member.id)
+        if isinstance(member, Item) and not member.title:
+            member.title, member.untitled = member.derived_title(), True
+        member.title = member.title or (member.id if kind is InstructionSet else "")
         if not member.title:
             if member.kept:
                 self._keep_stray(kind, value, f"{place} has no {kind.FIELDS['title'].key} or content", store)

@@ -35,11 +35,10 @@ class Plan(NamedTuple):
 
 
 def block(item: Item) -> str:
+    title = "" if item.title == item.derived_title() else item.title
     if not isinstance(item, Entry):
-        return f"### {item.title}\n{item.content}"
-    label = f"[{PRIORITY_NAMES[item.priority]}]"
-    if item.title != item.derived_title():
-        label += f" {item.title}"
+        return f"### {title}\n{item.content}" if title else item.content
+    label = f"[{PRIORITY_NAMES[item.priority]}] {title}".rstrip()
     scenario = [f"When: {item.when or 'relevant'}"] if item.mode == "auto" else []
     return "\n".join([label, *scenario, item.content])
 

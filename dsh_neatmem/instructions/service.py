@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from dsh_neatmem.errors import InputError
+from dsh_neatmem.files import write_private
 
 from . import edits, view
-from .errors import StaleWrite, StoreError
+from .errors import StaleWrite, StoreError, WouldLoseData
 from .merge import ImportReport, merge
 from .model import MAX_BUDGET, MAX_MUTE_MS, MIN_BUDGET, VERSION, Entry, Item, Profile, Store, now_ms
 from .parse import Unreadable, parse
 from .render import Prompt
-from .storage import State, StoreFile, describe_problems, encode, read_file, write_file
+from .storage import State, StoreFile, describe_problems, encode, read_file
 
 Base = str | Collection[str] | None
 
@@ -48,10 +49,10 @@ class Saved:
 class Instructions:
     """The standing instructions of one DSH home. Safe to share between threads and processes.
 
-    Entries, profiles and sets are named by id or by title. Each change takes a `base`: with the
-    snapshot's `revision`, it raises StaleWrite if anything changed since; with the `revision` of
-    each entry or profile that it names, only if one of those did. Changes wait for the lock, so
-    async code runs them in a thread.
+    An item is an entry or a profile. Items and sets are named by id or by title. Each change takes
+    a `base`: with the snapshot's `revision`, it raises StaleWrite if anything changed since; with
+    the `revision` of each item that it names, only if one of those did. Changes wait for the lock,
+    so async code runs them in a thread.
     """
 
     def __init__(self, home: Path, *, lock_wait_seconds: float = 10) -> None:
@@ -69,53 +70,34 @@ class Instructions:
     def add(
         self, content: str, *, insist: bool = False, base: Base = None, **fields: Unpack[EntryFields]
     ) -> Saved:
-        given = _given(Entry, content, fields)
-        return self._change(lambda store: edits.add(store, Entry, given, insist), base)
+        return self._change(lambda store: edits.add(store, Entry, content, fields, insist), base)
 
     def add_profile(
         self, content: str, *, insist: bool = False, base: Base = None, **fields: Unpack[ProfileFields]
     ) -> Saved:
-        given = _given(Profile, content, fields)
-        return self._change(lambda store: edits.add(store, Profile, given, insist), base)
+        return self._change(lambda store: edits.add(store, Profile, content, fields, insist), base)
 
     def edit(
         self,
-        entry: str,
+        item: str,
         content: str | None = None,
         *,
         insist: bool = False,
         base: Base = None,
         **fields: Unpack[EntryFields],
     ) -> Saved:
-        given = _given(Entry, content, fields)
-        return self._each(Entry, [entry], lambda store, item: edits.revise(store, item, given, insist), base)
+        given = {**fields, "content": content}
+        return self._each([item], lambda store, found: edits.revise(store, found, given, insist), base)
 
-    def edit_profile(
-        self,
-        profile: str,
-        content: str | None = None,
-        *,
-        insist: bool = False,
-        base: Base = None,
-        **fields: Unpack[ProfileFields],
-    ) -> Saved:
-        given = _given(Profile, content, fields)
-        return self._each(
-            Profile, [profile], lambda store, item: edits.revise(store, item, given, insist), base
-        )
+    def remove(self, *items: str, base: Base = None) -> Saved:
+        return self._each(items, lambda store, item: store.members(type(item)).remove(item), base)
 
-    def remove(self, *entries: str, base: Base = None) -> Saved:
-        return self._each(Entry, entries, lambda store, item: store.entries.remove(item), base)
-
-    def remove_profile(self, *profiles: str, base: Base = None) -> Saved:
-        return self._each(Profile, profiles, lambda store, item: store.profiles.remove(item), base)
-
-    def enable(self, *entries: str, enabled: bool = True, base: Base = None) -> Saved:
-        return self.batch(entries, enabled=enabled, base=base)
+    def enable(self, *items: str, enabled: bool = True, base: Base = None) -> Saved:
+        return self.batch(items, enabled=enabled, base=base)
 
     def batch(
         self,
-        entries: Sequence[str],
+        items: Sequence[str],
         *,
         enabled: bool | None = None,
         priority: int | str | None = None,
@@ -125,15 +107,16 @@ class Instructions:
         insist: bool = False,
         base: Base = None,
     ) -> Saved:
-        """Change several entries in one save, or none of them. Their dates are kept."""
+        """Change several items in one save, or none of them. Their dates are kept."""
         added, removed = edits.read(Entry, "tags", add_tags), edits.read(Entry, "tags", remove_tags)
 
-        def change(store: Store, entry: Entry) -> None:
-            tags = [tag for tag in entry.tags + added if tag not in removed] if added or removed else None
-            fields = {"enabled": enabled, "priority": priority, "set_id": set_id, "tags": tags}
-            edits.revise(store, entry, fields, insist)
+        def change(store: Store, item: Item) -> None:
+            fields: dict[str, Any] = {"enabled": enabled, "priority": priority, "set_id": set_id}
+            if added or removed:
+                fields["tags"] = [tag for tag in getattr(item, "tags", ()) + added if tag not in removed]
+            edits.revise(store, item, fields, insist)
 
-        return self._each(Entry, entries, change, base)
+        return self._each(items, change, base)
 
     def create_set(self, name: str, *, base: Base = None) -> Saved:
         return self._change(lambda store: edits.create_set(store, name), base)
@@ -232,9 +215,11 @@ class Instructions:
             path = path / self.export_name() if path.is_dir() else path
             if path.resolve() in (self.path.resolve(), self._file.backup.resolve()):
                 raise InputError(f"{path} is the store itself. Export to another file.")
-            if path.exists() and not (overwrite and path.is_file()):
-                raise InputError(f"{path} already exists.")
-            write_file(path, self.export_text().encode())
+            if path.exists() and not path.is_file():
+                raise InputError(f"{path} is not a regular file.")
+            if path.exists() and not overwrite:
+                raise WouldLoseData(f"{path} already exists.")
+            write_private(path, [self.export_text()])
         except OSError as error:
             raise InputError(f"{path} cannot be written ({error.strerror}).") from error
         return path
@@ -257,30 +242,19 @@ class Instructions:
         state, made, notes = self._file.update(change)
         return Saved(self._snapshot(state), (made,) if made else (), notes)
 
-    def _each(
-        self, kind: type[Item], references: Sequence[str], apply: Callable[[Store, Any], None], base: Base
-    ) -> Saved:
+    def _each(self, references: Sequence[str], apply: Callable[[Store, Item], None], base: Base) -> Saved:
         def change(state: State, store: Store) -> tuple[str, ...]:
             try:
-                picked = [
-                    edits.pick(store.members(kind), each, kind.NOUN, store.active_set_id)
-                    for each in references
-                ]
+                items = store.items
+                picked = [edits.pick(items, each, "instruction", store.active_set_id) for each in references]
             except InputError:
                 self._check_base(state, base)  # It was removed in the meantime.
                 raise
             self._check_base(state, base, picked)
-            items = {item.id: item for item in picked}
-            for item in items.values():
+            distinct = {item.id: item for item in picked}
+            for item in distinct.values():
                 apply(store, item)
-            return tuple(items)
+            return tuple(distinct)
 
         state, ids, notes = self._file.update(change)
         return Saved(self._snapshot(state), ids, notes)
-
-
-def _given(kind: type[Item], content: str | None, fields: ProfileFields) -> dict[str, Any]:
-    allowed = (EntryFields if kind is Entry else ProfileFields).__optional_keys__
-    if unknown := sorted(fields.keys() - allowed):
-        raise InputError(f"The {kind.NOUN} has no field {unknown[0]!r}.")
-    return {**fields, "content": content}

@@ -12,6 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from dsh_neatmem.files import private_folder
+
 from . import render
 from .errors import StoreBusy, StoreError
 from .model import Store, digest, now_ms
@@ -90,8 +92,8 @@ class StoreFile:
         from .lock import write_lock
 
         try:
-            self.path.parent.parent.mkdir(0o700, parents=True, exist_ok=True)
-            self.path.parent.mkdir(0o700, exist_ok=True)
+            private_folder(self.path.parent.parent)
+            private_folder(self.path.parent)
             for _ in range(_SAVE_ATTEMPTS):
                 with write_lock(self.path, self._lock_wait_seconds) as still_held:
                     if (current := self.load()) is not state:
@@ -197,14 +199,6 @@ def read_file(path: Path) -> bytes | None:
             return file.read(MAX_BYTES + 1) if info.st_size > MAX_BYTES else file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
-
-
-def write_file(path: Path, data: bytes) -> None:
-    staged = _stage(path, data)
-    try:
-        _replace(staged, path)
-    finally:
-        staged.unlink(missing_ok=True)
 
 
 def encode(document: dict[str, Any]) -> bytes:

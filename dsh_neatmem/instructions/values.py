@@ -4,6 +4,7 @@ Each reader returns the stored form, or raises ValueError saying what it expecte
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -22,6 +23,11 @@ def length(text: str) -> int:
 
 def shorten(text: str, limit: int) -> str:
     return text.encode("utf-16-le")[: 2 * limit].decode("utf-16-le", "ignore").strip()
+
+
+def fold(text: str) -> str:
+    """The form in which names and keywords are compared."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def text(value: Any) -> str:
@@ -45,7 +51,7 @@ def tags(value: Any) -> tuple[str, ...]:
 
 def number(value: Any) -> int:
     with suppress(ValueError):
-        digits = line(value)
+        digits = fold(line(value))
         if re.fullmatch(r"\d{1,3}([, _]\d{3})+", digits):
             digits = re.sub(r"\D", "", digits)
         if re.fullmatch(r"\d{1,18}(\.00?)?", digits):
@@ -57,6 +63,8 @@ def instant(value: Any) -> int:
     """Epoch milliseconds. A date without a zone is UTC, so that every host orders entries alike."""
     with suppress(ValueError):
         milliseconds = number(round(value) if isinstance(value, float) else value)
+        if 10**9 <= milliseconds < 10**10:  # Seconds, from `date +%s`: nobody means early 1970.
+            return milliseconds * 1000
         if milliseconds <= LAST_INSTANT_MS:
             return milliseconds
     with suppress(ValueError):
@@ -69,8 +77,8 @@ def _one_of(expected: str, spellings: Mapping[T, str]) -> Callable[[Any], T]:
     meanings = {word: meaning for meaning, words in spellings.items() for word in words.split()}
 
     def read(value: Any) -> T:
-        word = re.sub(r"[\s_-]", "", str(value)).lower().removesuffix(".0")
-        if word not in meanings or str(value).strip().startswith("-"):
+        word = re.sub(r"\s|(?<=[a-z])[_-]|\.0?$", "", fold(str(value)).strip())
+        if word not in meanings:
             raise ValueError(expected)
         return meanings[word]
 
