@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from dsh_neatmem.errors import ConfigError
+from ..errors import ConfigError
 
 Json = dict[str, Any]
 
@@ -56,7 +56,7 @@ def read_patches(path: Path) -> list[Json]:
         # Not str(error), which quotes the line: it may hold an API key.
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise ConfigError(f"{path}{line} is not valid YAML: {error.problem}.") from None
-    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
+    except Exception as error:  # PyYAML fails on a wrong `!!tag` with whatever its parser raises
         raise ConfigError(f"Cannot read {path}: {error}") from error
     if not _is_rows(patches) or not all(_is_rows(patch.get("insert") or []) for patch in patches):
         raise ConfigError(f"{path} must be a list of entries, each starting with `- id:` or `- insert:`.")

@@ -9,7 +9,8 @@ from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dsh_neatmem.profile import CHAT_PROFILE, PACKAGE, PATCH_FILE, Json, read_json
+from ..files import private_folder, write_private
+from ..profile import CHAT_PROFILE, PACKAGE, PATCH_FILE, Json, read_json
 
 _SOURCE = Path(__file__).parents[1]
 # pnpm prunes what the manifest does not list, so the manifest lists a copy that pnpm can install again.
@@ -33,20 +34,14 @@ _NEW_FILES = {
 
 def write_json(path: Path, value: Json) -> None:
     """Replace the file in one step. A symlink, as dotfile managers make, stays one."""
-    path = path.resolve()
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        draft.touch(0o600)
-        draft.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
-        draft.replace(path)
+    write_private(path.resolve(), [json.dumps(value, indent=2, ensure_ascii=False), "\n"])
 
 
 def add_bundle(folder: Path, replacing: Collection[str]) -> None:
     """Make the profile in `folder` load this version, and no longer the packages in `replacing`."""
     for name, text in _NEW_FILES.items():
         if not (folder / name).exists():
-            (folder / name).touch(0o600)
-            (folder / name).write_text(text, encoding="utf-8")
+            write_private(folder / name, [text])
     manifest = read_json(folder / "package.json") or _new_manifest(folder.name)
     for target in folder / _COPY, folder / "node_modules" / PACKAGE:
         _copy_bundle(target)
@@ -86,8 +81,7 @@ def _copy_bundle(target: Path) -> None:
     root = _SOURCE / "bundle" if (_SOURCE / "bundle").is_dir() else _SOURCE.parent
     files = {Path(name): root / name for name in ("package.json", PATCH_FILE)}
     files |= {script.relative_to(_SOURCE.parent): script for script in _SOURCE.glob("host/*.js")}
-    target.parent.mkdir(0o700, exist_ok=True)
-    with TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
+    with TemporaryDirectory(dir=private_folder(target.parent), prefix=".") as scratch:
         draft = Path(scratch, PACKAGE)
         (draft / _SOURCE.name / "host").mkdir(parents=True)
         draft.chmod(0o700)

@@ -25,19 +25,15 @@ import psutil
 from deepseek_harness import DeepSeekHarness
 
 from dsh_neatmem.profile import PATCH_FILE, ROW_ID
+from dsh_neatmem.setup.chat import recalls
 from dsh_neatmem.setup.install import install
 from tests.rigs import run, stop, wait_until
 from tests.rigs.envs import NEW_HOST, dsh_executable, pnpm_folder, program
 
+__all__ = ["CLI", "Home", "Host", "Web", "recalls"]
+
 RIGS = Path(__file__).parent
 CLI = program(Path(sys.prefix), "dsh-neatmem")
-
-
-def recalls(result):
-    """The text of each message that the plugin added to a turn; `result` is what `run` returned."""
-    messages = [event["data"] for event in result.events if event["type"] == "user/message"]
-    ours = [message for message in messages if message["source"]["kind"] == f"plugin:{ROW_ID}"]
-    return ["".join(block["text"] for block in message["content"]) for message in ours]
 
 
 class Home:
