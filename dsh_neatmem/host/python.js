@@ -1,8 +1,9 @@
-// Finds the Python that runs the worker, or has uv make one.
+// What the bridge runs on: the host's home and version, and a Python for the worker, which uv may have to make.
 import { spawn } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import fs from 'node:fs'
+import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -18,6 +19,22 @@ const expandHome = (name) => (/^~($|[/\\])/.test(name) ? path.join(homedir(), na
 /** `$DSH_HOME`, or `~/.dsh` when that is unset or blank. */
 export function dshHome() {
   return path.resolve(expandHome(process.env.DSH_HOME?.trim() ? process.env.DSH_HOME : '~/.dsh'))
+}
+
+/** The running DSH's version, if it can be known. Warns of one that is too old: only 0.2 checks by itself. */
+export function checkHost(warn) {
+  let version
+  try {
+    version = createRequire(fs.realpathSync(process.argv[1]))('@deepseek-ai/dsh/package.json').version
+  } catch {
+    return undefined // an application that embeds DSH
+  }
+  const range = JSON.parse(fs.readFileSync(path.join(BUNDLE, 'package.json'), 'utf8')).engines.dsh
+  const sortable = (name) => (name.includes('-') ? name : `${name}-z`) // a release follows its candidates
+  if (sortable(version).localeCompare(sortable(range.match(/>=(\S+)/)[1]), 'en', { numeric: true }) < 0) {
+    warn(`This is DSH ${version}, and the plugin supports ${range}. Upgrade DSH.`)
+  }
+  return version
 }
 
 /** What `findPython` gives, at once; undefined when that would have to build or reject. */
@@ -119,7 +136,8 @@ async function build({ folder, extra }, env, warn) {
   warn('Setting up Python with uv, once. You can chat meanwhile: memory starts when it is done.')
   // `uv tool` locks its folder against other hosts, and writes its receipt last.
   const source = `${PACKAGE}${extra ? `[${extra}]` : ''} @ ${new URL('../..', import.meta.url)}`
-  await uv(['tool', 'install', source, '--constraints', 'pins.txt', '--refresh-package', PACKAGE], uvEnv, log)
+  const options = ['--python', '>=3.11', '--constraints', 'pins.txt', '--refresh-package', PACKAGE]
+  await uv(['tool', 'install', source, ...options], uvEnv, log)
   for (const old of fs.readdirSync(path.dirname(folder))) {
     if (old === path.basename(folder)) continue
     // Windows keeps the files of a host that still runs; the next build tries again.
