@@ -63,8 +63,8 @@ _ENGLISH = pattern(rf"""
           |single|divorced|retired|pregnant|(?:left|right)-handed|lactose[\ -]intolerant|gluten-free
           |muslim|jewish
           |christian|buddhist|hindu|chinese|american|british|german|french|japanese|canadian|indian)
-      | (?:allergic\ to|based\ in|from|fluent\ in|married\ to|afraid\ of|learning|a\ (?:big\ 
-      |huge\ )?fan\ of|called)\ .+
+      | (?:allergic\ to|based\ in|from|fluent\ in|married\ to|afraid\ of|learning
+          |a\ (?:big\ |huge\ )?fan\ of|called)\ .+
       | \d\d(?:\ years\ old)? | in\ (?:the\ \S+\ time\ ?zone|(?:utc|gmt)\S*)
       | an?\ (?:[\w+\#.-]+\ ){{0,3}}{_ROLE}(?:\ (?:at|in|from|with|of|by|based|living)\ .+)?
       | (?-i:(?!Done|Sorry|Back|Here|Ready|Stuck|Fine|Good|Sure|Lost|Confused)[A-Z][a-z]+(?:\ [A-Z][a-z]+)?) )

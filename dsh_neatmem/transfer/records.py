@@ -1,17 +1,21 @@
 """What a file holds, whatever its format. Times are seconds since the epoch."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 State = Literal["active", "pending", "archived", "trashed"]
 Scope = Literal["user", "project", "session", "unowned", "other"]
+# The bound catches milliseconds, which no date function could show.
+Time = Annotated[float, Field(ge=0, lt=1e11)]
 
 
 @dataclass(slots=True)
 class Change:
     """One step in a memory's history."""
 
-    at: float | None = None
+    at: Time | None = None
     event: str = ""
     old: str | None = None
     new: str | None = None
@@ -31,8 +35,8 @@ class Record:
     kind: Literal["fact", "episode"] = "fact"
     speaker: str | None = None
     pinned: bool = False
-    created_at: float | None = None
-    updated_at: float | None = None
+    created_at: Time | None = None
+    updated_at: Time | None = None
     source: str | None = None
     note: str | None = None
     conflict_with: str | None = None  # the id of another record
@@ -52,7 +56,7 @@ class Ban:
     folder: str | None = None
     memory_id: str | None = None
     reason: str | None = None
-    at: float | None = None
+    at: Time | None = None
 
 
 @dataclass(slots=True)
