@@ -14,6 +14,7 @@ const BUNDLE = fileURLToPath(new URL('../..', import.meta.url))
 const SOURCE = ['pyproject.toml', 'uv.lock', 'dsh_neatmem', 'fake_server']
 const WINDOWS = process.platform === 'win32'
 
+const profileDirOf = (ctx) => fileURLToPath(ctx.baseUrl) // rows are resolved from their profile's folder
 const expandHome = (name) => (/^~($|[/\\])/.test(name) ? path.join(homedir(), name.slice(2)) : name)
 
 /** `$DSH_HOME`, or `~/.dsh` when that is unset or blank. */
@@ -37,6 +38,18 @@ export function checkHost(warn) {
   return version
 }
 
+/** What `install` chose for this profile, with `profile` added. Throws if the record cannot be read. */
+export function installRecord(ctx) {
+  const profile = path.basename(profileDirOf(ctx))
+  const file = path.join(profileDirOf(ctx), PACKAGE, 'install.json')
+  if (!fs.existsSync(file)) return { profile }
+  try {
+    const { version, config } = JSON.parse(fs.readFileSync(file, 'utf8'))
+    if (version === RECORD_VERSION) return { ...config, profile }
+  } catch {}
+  throw new Error(`${file} is not in a format that this version knows. Delete it and run \`dsh-neatmem install\`.`)
+}
+
 /** What `findPython` gives, at once; undefined when that would have to build or reject. */
 export function readyPython(ctx, config) {
   try {
@@ -48,8 +61,8 @@ export function readyPython(ctx, config) {
 }
 
 /**
- * `{command, env, record}`: the interpreter with its flags, its whole environment, and the profile's
- * install record with `profile` added. May take minutes. Rejects with a message that gives the remedy.
+ * `{command, env, record}`: the interpreter with its flags, its whole environment, and the install record.
+ * May take minutes. Rejects with a message that gives the remedy.
  */
 export async function findPython(ctx, config, warn) {
   const { launch, missing } = locate(ctx, config ?? {})
@@ -58,12 +71,11 @@ export async function findPython(ctx, config, warn) {
 }
 
 function locate(ctx, config) {
-  const profileDir = fileURLToPath(ctx.baseUrl) // rows are resolved from their profile's folder
-  const profile = path.basename(profileDir)
-  const record = { ...readRecord(path.join(profileDir, PACKAGE, 'install.json')), profile }
+  const profileDir = profileDirOf(ctx)
+  const record = installRecord(ctx)
   // -P keeps the workspace off the import path.
   const launch = (python) => ({ command: [python, '-P'], env: trustedEnv(ctx), record })
-  const reinstall = `run \`dsh-neatmem install --profile ${profile}\``
+  const reinstall = `run \`dsh-neatmem install --profile ${record.profile}\``
 
   const named = config.python || process.env.DSH_NEATMEM_PYTHON
   if (named) {
@@ -85,15 +97,6 @@ function locate(ctx, config) {
   const python = path.join(folder, PACKAGE, WINDOWS ? 'Scripts/python.exe' : 'bin/python')
   const built = fs.existsSync(path.join(folder, PACKAGE, 'uv-receipt.toml')) && fs.existsSync(python)
   return { launch: launch(python), missing: built ? undefined : { folder, extra } }
-}
-
-function readRecord(file) {
-  if (!fs.existsSync(file)) return {}
-  try {
-    const { version, config } = JSON.parse(fs.readFileSync(file, 'utf8'))
-    if (version === RECORD_VERSION) return config
-  } catch {}
-  throw new Error(`${file} is not in a format that this version knows. Delete it and run \`dsh-neatmem install\`.`)
 }
 
 /** The first layer that names a server or a URL decides, as in config.py. */
