@@ -9,6 +9,11 @@ import tests.rigs.guard.sitecustomize as guard
 from tests.rigs.envs import HOST_VERSIONS, NEW_HOST
 
 
+def pytest_xdist_auto_num_workers(config):
+    """Two workers for the whole suite, and none for chosen tests. `-n` overrides this."""
+    return 0 if config.option.file_or_dir else 2
+
+
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path_factory):
     """Give each test an empty DSH_HOME, and none of the developer's settings, keys or loopback proxies.
