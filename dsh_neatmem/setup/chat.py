@@ -43,7 +43,9 @@ def chat(home: Path, workspace: Path) -> bool:
     _note(fetch_model(installed.settings))
     _note(f"Memory: {installed.server}, with DSH's home in {home}. {_HELP}")
     with ExitStack() as stack:
-        env = {"DSH_TELEMETRY_DISABLED": "1"}
+        # The model has the host's tools, and someone who is trying memory out expects no edits.
+        permission = os.environ.get("DSH_PERMISSION_MODE") or "read-only"
+        env = {"DSH_TELEMETRY_DISABLED": "1", "DSH_PERMISSION_MODE": permission}
         if not _has_key(home, workspace):
             _note(f"No {KEY} is set, so a stand-in model answers. The host and the memory are real.")
             stand_in = stack.enter_context(ScriptedModel(default=_stand_in))

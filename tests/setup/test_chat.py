@@ -63,3 +63,12 @@ def test_a_turn_that_fails_is_reported_and_the_chat_goes_on(home2):
     assert (done.returncode, "dsh> Better." in done.stdout) == (1, True)
     assert "did not finish its answer" in done.stderr
     assert "scripted failure" in done.stderr
+
+
+@pytest.mark.parametrize(("mode", "written"), [("", False), ("workspace-write", True)])
+def test_the_model_changes_no_file_unless_the_user_allows_it(home2, mode, written):
+    home2.env["DSH_PERMISSION_MODE"] = mode
+    note = home2.workspace / "note.txt"
+    home2.model.script += [ToolCall("write", {"file_path": str(note), "content": "tea"}), "Done."]
+    assert "dsh> Done." in home2.cli("chat", input="Write it down.\n").stdout
+    assert note.exists() == written

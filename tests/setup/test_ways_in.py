@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import sys
-from importlib.util import find_spec
 
 import pytest
 
@@ -26,7 +25,6 @@ pytestmark = pytest.mark.timeout(900)  # a cold uv cache downloads the server's 
 
 
 def release(clone, version):
-    """Make the clone another version, whose worker says so."""
     current = json.loads((clone / "package.json").read_text())["version"]
     for name, line in {"package.json": '"version": "{}"', "pyproject.toml": '\nversion = "{}"'}.items():
         path = clone / name
@@ -97,7 +95,6 @@ def test_the_wheel_installs_and_survives_pnpm_adding_and_removing(stranger, clon
 def test_without_the_extra_it_runs_against_a_server_and_bundled_names_the_extra(stranger2, clone, reference):
     follow(stranger2, "install.md", "Against a NeatMem server", cwd=clone, server=reference.url)
     tool = stranger2.root / "tools" / "dsh-neatmem"
-    assert find_spec("numpy")
     assert stranger2.run(program(tool, "python"), "-c", "import numpy", check=False).returncode
     assert_a_fact_crosses_conversations(stranger2)
 
@@ -180,6 +177,19 @@ def test_dsh_plugin_add_upgrades_to_new_code_of_the_same_version(stranger2, clon
         assert_recalled(stranger2)
         assert mark.exists()
     assert len(environments(stranger2)) == 1
+
+    stranger2.cli("uninstall")
+    assert environments(stranger2) == []
+    assert "neatmem-dsh" not in stranger2.dsh("--profile", "sdk", "--dump-config").stdout
+
+
+def test_pnpm_does_not_bring_back_the_source_that_install_replaced(stranger2, clone):
+    follow(stranger2, "install.md", "With dsh plugin", cwd=clone)
+    stranger2.install()
+    add_another_plugin(stranger2)
+    loaded = profile.installed_bundle(stranger2.path, "sdk")
+    assert (loaded / "dsh_neatmem/host/bridge.js").exists()
+    assert not (loaded / "pyproject.toml").exists()
 
 
 def test_with_no_uv_it_says_what_to_install_and_the_python_key_is_enough(stranger, clone, tmp_path):
