@@ -31,6 +31,7 @@ def _profile_settings(home: Path, name: str | None) -> Settings:
     if name and not (home / "profiles" / name).is_dir():
         raise InputError(f"There is no profile {name!r} in {home / 'profiles'}.")
     names = [name] if name else profiles.installed_profiles(home)
+    names = [each for each in names if each != profiles.CHAT_PROFILE] or names
     found = [load_settings(profiles.row_config(home, n), profiles.install_record(home, n)) for n in names]
     if len({(each.server_name, each.user_id, each.agent_id) for each in found}) > 1:
         raise InputError(f"These profiles keep different memories: {', '.join(names)}. Pass --profile.")

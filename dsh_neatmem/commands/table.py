@@ -151,7 +151,7 @@ def split_line(line: str) -> list[str]:
     widths = {item.name: 1 if "action" in item.options else 2 for item in found.args if item.name[0] == "-"}
     wanted = sum(item.name[0] != "-" and not item.is_text for item in found.args)
     start, end = _name_length(found, words), len(words)
-    head, fixed = words[:start], []
+    head, fixed = words[:start], list[str]()
     while start < end:
         flag, equals, _ = words[start].partition("=")
         if flag in widths or (flag in ("-h", "--help") and start == end - 1):

@@ -26,7 +26,9 @@ export function dshHome() {
 export function checkHost(warn) {
   let version
   try {
-    version = createRequire(fs.realpathSync(process.argv[1]))('@deepseek-ai/dsh/package.json').version
+    // npm starts DSH through a link. Inside the single executable, realpath fails.
+    const entry = fs.lstatSync(process.argv[1]).isSymbolicLink() ? fs.realpathSync(process.argv[1]) : process.argv[1]
+    version = createRequire(entry)('@deepseek-ai/dsh/package.json').version
   } catch {
     return undefined // an application that embeds DSH
   }

@@ -1,0 +1,1 @@
+"""Finished turns: filtered, masked, queued in the ledger and delivered."""

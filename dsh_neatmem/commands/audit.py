@@ -1,0 +1,128 @@
+"""Modes, distillation, and what memory did and cost."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from ..errors import InputError
+from .common import SESSION, begin, conversation_of, short, when
+from .table import Call, Result, Table, arg, command
+
+if TYPE_CHECKING:
+    from ..curation.costs import Cost
+
+_MODES = {
+    "read-write": "it recalls and captures",
+    "read-only": "it recalls, and stores nothing",
+    "write-only": "it captures, and recalls nothing",
+    "pause": "it neither recalls nor stores",
+}
+
+
+@command(
+    "session",
+    "Show or set a conversation's mode",
+    arg("mode", "the new mode", nargs="?", choices=list(_MODES)),
+    SESSION,
+    arg("--default", "the mode of conversations that have none of their own", action="store_true"),
+)
+async def session(call: Call, mode: str | None, session: str | None, default: bool) -> Result:
+    from ..ledger.conversations import default_mode, mode_of, set_mode
+
+    account = await call.account()
+    chosen = None if default else conversation_of(call, account, session).id
+    if mode:
+        await set_mode(account.realm, chosen, mode)
+    now = mode_of(account.realm, chosen) if chosen else default_mode(account.realm)
+    subject = "By default memory" if default else "Here memory" if call.session else f"In {chosen} memory"
+    return Result({"session": chosen, "mode": now}, f"{subject} is {now}: {_MODES[now]}.")
+
+
+@command(
+    "distill",
+    "Show or choose the model that distils finished conversations",
+    arg("provider", "a provider of the host's, or off", nargs="?"),
+    arg("model", "one of its models", nargs="?"),
+)
+async def distill(call: Call, provider: str | None, model: str | None) -> Result:
+    from ..curation import distil
+
+    account = await call.account()
+    if provider and (provider == "off") == bool(model):
+        raise InputError("Give a provider and a model, or off.")
+    if provider:
+        await distil.choose(account, distil.Route(provider, model) if model else None)
+    route, routes = distil.route(account.realm, account.settings), distil.routes(account.realm)
+    left = max(distil.tokens_left(account), 0)
+    said = (
+        f"Distilling with {route.provider} {route.model}; {left:,} tokens are left today."
+        if route
+        else "Distillation is off."
+    )
+    table = Table(["provider", "model"], [] if provider else [[each.provider, each.model] for each in routes])
+    return Result({"route": route, "routes": routes, "tokens_left": left}, said, table)
+
+
+@command("why", "Explain the last recall", arg("id", "a memory to ask about", nargs="?"), SESSION)
+async def why(call: Call, id: str | None, session: str | None) -> Result:
+    from ..curation.catalog import find
+    from ..recall.audit import explain
+    from ..scopes import View
+
+    account, view = await begin(call)
+    asked = (await find(account, View(everything=True), [id]))[0] if id else None
+    told = await explain(account, conversation_of(call, account, session), view, also=asked)
+    lines = [line for line in told.lines if asked is None or line.id == asked.id]
+    rows = [
+        [
+            line.id[:8],
+            line.why,
+            f"{line.score:.2f}" if line.score else "",
+            line.bytes or "",
+            short(line.text or "(not shown)"),
+        ]
+        for line in sorted(lines, key=lambda line: line.reason is not None)
+    ]
+    went_in = sum(line.reason is None for line in told.lines)
+    summary = (
+        f"At {when(told.at, exact=True)}, {went_in} went in: {told.bytes:,} bytes. "
+        f"Of {told.budget:,} characters, {told.budget - told.chars:,} were left."
+    )
+    data = told.as_json()
+    data["lines"] = [line for line in data["lines"] if asked is None or line["id"] == asked.id]
+    return Result(data, summary, Table(["id", "outcome", "score", "bytes", "text"], rows))
+
+
+def _cells(cost: Cost) -> list[str]:
+    if cost.tokens is None:
+        return ["unknown", "unknown"]
+    return [f"{'~' * cost.estimated}{cost.tokens:,}", f"{cost.bytes:,}"]
+
+
+@command("cost", "Show the tokens and bytes that memory has cost")
+async def cost(call: Call) -> Result:
+    from ..curation.costs import KINDS, costs
+
+    spent = await costs(await call.account())
+    rows = [[kind, *_cells(spent.today[kind]), *_cells(spent.total[kind])] for kind in KINDS]
+    is_known = spent.total["encoding"].tokens is not None
+    remark = (
+        "Encoding runs on the server's own processor."
+        if is_known
+        else "The server reports no costs of its own."
+    )
+    table = Table(["", "tokens today", "bytes today", "tokens in all", "bytes in all"], rows)
+    return Result(
+        asdict(spent), table, f"~ marks an estimate. Injected text is counted once, when it goes in. {remark}"
+    )
+
+
+@command("doctor", "Check the set-up and the stores, with a remedy for each problem")
+async def doctor(call: Call) -> Result:
+    from .doctor import examine
+
+    checks = await examine(call)
+    table = Table(["check", "", "finding"], [[each.name, each.level, each.finding] for each in checks])
+    remedies = "\n".join(f"{each.name}: {each.remedy}" for each in checks if each.remedy)
+    return Result({"checks": checks}, table, remedies, failed=any(each.level == "bad" for each in checks))

@@ -1,0 +1,1 @@
+"""The operations on memories that tools, commands and the panel share."""

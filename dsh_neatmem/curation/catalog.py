@@ -1,0 +1,220 @@
+"""Finding, listing and searching memories, in every state."""
+
+import json
+import re
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import anyio
+
+from ..account import Account
+from ..client import Memory, is_memory_id
+from ..errors import InputError, NotFound
+from ..sanitize import query_text
+from ..scopes import View, run_id, scope_filter, scope_of, session_owner
+from ..text.similar import normal, words
+from ..transfer.records import Scope, State
+from .entries import Entry, describe, from_row, is_held
+
+STATES: tuple[State, ...] = ("active", "pending", "archived", "trashed")
+Progress = Callable[[str, int, int | None], None]
+_CHUNK = 500
+
+
+def quietly(label: str, done: int, total: int | None) -> None:
+    """The `Progress` that shows nothing."""
+
+
+@dataclass(frozen=True)
+class Where:
+    """A part of what a view sees."""
+
+    view: View
+    state: State | Literal["arriving"] = "active"
+    scope: Scope | None = None
+    owners: tuple[str, ...] = ()
+    session: str | None = None  # only what came from, or belongs to, this conversation
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        clauses = [scope_filter(self.scope)] if self.scope and not self.owners else []
+        if self.owners:
+            clauses.append({"agent_id": {"in": list(self.owners)}})
+        if self.session:
+            clauses.append(
+                {"OR": [{"run_id": run_id(self.session)}, {"agent_id": session_owner(self.session)}]}
+            )
+        return self.view.filters | ({"AND": clauses} if clauses else {})
+
+    def admits(self, owner: str) -> bool:
+        in_part = owner in self.owners if self.owners else self.scope in (None, scope_of(owner))
+        return in_part and self.view.sees(owner)
+
+
+@dataclass(frozen=True)
+class Listing:
+    entries: list[Entry]
+    next: str | None = None
+
+
+def _visible(account: Account, where: Where, memories: Sequence[Memory]) -> list[Entry]:
+    entries = describe(account, memories)
+    return [entry for entry in entries if where.admits(entry.owner) and not is_held(account, entry)]
+
+
+async def from_ledger_row(account: Account, row: sqlite3.Row) -> Entry | None:
+    """None if it was erased, or another client has deleted it."""
+    if row["record"]:
+        return from_row(row)
+    with suppress(NotFound):
+        if row["server_id"]:
+            return next(iter(describe(account, [await account.client.get(row["server_id"])])), None)
+    return None
+
+
+async def _matches(account: Account, prefix: str) -> list[Entry]:
+    sql = "SELECT * FROM memories WHERE realm = ?1 AND id >= ?2 AND id < ?2 || 'g' LIMIT 20"
+    rows = account.realm.rows(sql, prefix)
+    found = [entry for row in rows if (entry := await from_ledger_row(account, row))]
+    if is_memory_id(prefix) and not rows:
+        with suppress(NotFound):
+            found += describe(account, [await account.client.get(prefix)])
+    elif not is_memory_id(prefix):
+        found += describe(account, await account.client.starting_with(prefix, limit=20))
+    return list({entry.id: entry for entry in found}.values())
+
+
+async def find(account: Account, view: View, ids: Sequence[str]) -> list[Entry]:
+    """The memories that these ids, or unique prefixes of them, name. One out of view does not exist."""
+    entries: dict[str, Entry] = {}
+    for typed in ids:
+        prefix = typed.strip("[], ").lower()
+        if not re.fullmatch(r"[0-9a-f][0-9a-f-]{0,35}", prefix):
+            raise InputError(f"{typed[:60]!r} is not a memory id.")
+        matches = [entry for entry in await _matches(account, prefix) if view.sees(entry.owner)]
+        if not matches:
+            raise NotFound(f"There is no memory {prefix}{'' if view.everything else ' in this scope'}.", 404)
+        if len(matches) > 1:
+            raise InputError(f"Several memories start with {prefix}. Give more of the id.")
+        entries[matches[0].id] = matches[0]
+    return list(entries.values())
+
+
+async def _kept(account: Account, where: Where, cursor: str | None = None) -> AsyncIterator[Entry]:
+    """Those that the ledger holds, last changed first."""
+    try:
+        changed_at, memory_id = json.loads(cursor) if cursor else (float("inf"), "")
+        after = (float(changed_at), str(memory_id))
+    except (ValueError, TypeError):
+        raise InputError("That cursor is not from this list.") from None
+    sql = (
+        "SELECT * FROM memories WHERE realm = ? AND state = ? AND (changed_at, id) < (?, ?)"
+        " ORDER BY changed_at DESC, id DESC LIMIT ?"
+    )
+    while rows := account.realm.rows(sql, where.state, *after, _CHUNK):
+        for row in rows:
+            if where.admits(row["owner"]):
+                yield from_row(row)
+        after = rows[-1]["changed_at"], rows[-1]["id"]
+        await anyio.lowlevel.checkpoint()
+
+
+async def page(account: Account, where: Where, size: int = 50, cursor: str | None = None) -> Listing:
+    """Newest first."""
+    if not 1 <= size <= 1000:
+        raise InputError(f"The limit is {size}; it must be from 1 to 1000.")
+    if where.state == "active":
+        found = await account.client.page(filters=where.filters, size=size, cursor=cursor)
+        return Listing(_visible(account, where, found.results), found.next)
+    entries: list[Entry] = []
+    async for entry in _kept(account, where, cursor):
+        if len(entries) == size and (last := entries[-1].row):
+            return Listing(entries, json.dumps([last["changed_at"], last["id"]], separators=(",", ":")))
+        entries.append(entry)
+    return Listing(entries)
+
+
+async def every(
+    account: Account, where: Where, progress: Progress = quietly, *, whole: bool = False
+) -> list[Entry]:
+    if where.state != "active":
+        return [entry async for entry in _kept(account, where)]
+    entries: list[Entry] = []
+    chunk: list[Memory] = []
+    async for memory in account.client.memories(filters=where.filters, page_size=_CHUNK, whole=whole):
+        chunk.append(memory)
+        if len(chunk) == _CHUNK:
+            entries += _visible(account, where, chunk)
+            chunk.clear()
+            progress("Reading memories", len(entries), None)
+            await anyio.lowlevel.checkpoint()
+    return entries + _visible(account, where, chunk)
+
+
+async def everything(account: Account, progress: Progress = quietly, *, whole: bool = False) -> list[Entry]:
+    """In every state and scope, and those on their way to the server."""
+    view = View(everything=True)
+    parts = [*(Where(view, state) for state in STATES), Where(view, "arriving")]
+    return [entry for where in parts for entry in await every(account, where, progress, whole=whole)]
+
+
+async def search(
+    account: Account, where: Where, query: str, limit: int, threshold: float, *, rerank: bool = False
+) -> list[Entry]:
+    """Best first. The server ranks active memories; the others are matched by their words."""
+    if not (query := query_text(query)):
+        raise InputError("The query is empty.")
+    if not 1 <= limit <= 200:
+        raise InputError(f"The limit is {limit}; it must be from 1 to 200.")
+    if where.state == "active":
+        hits = await account.client.search(
+            query, filters=where.filters, top_k=limit, threshold=threshold, rerank=rerank
+        )
+        return _visible(account, where, hits)
+    wanted, phrase = words(query), normal(query)
+    scored = [
+        (share, entry)
+        async for entry in _kept(account, where)
+        for text in [entry.record.text]
+        if (
+            share := 1
+            if phrase and phrase in normal(text)
+            else len(wanted & words(text)) / (len(wanted) or 1)
+        )
+        >= max(threshold, 0.01)
+    ]
+    return [entry for _, entry in sorted(scored, key=lambda pair: -pair[0])[:limit]]
+
+
+async def pinned(account: Account, view: View, limit: int) -> list[Entry]:
+    """Last pinned first."""
+    sql = (
+        "SELECT * FROM memories INDEXED BY memories_pinned WHERE realm = ? AND pinned AND state = 'active'"
+        " ORDER BY changed_at DESC"
+    )
+    rows = [row for row in account.realm.rows(sql) if view.sees(row["owner"])][:limit]
+    return [entry for row in rows if (entry := await from_ledger_row(account, row))]
+
+
+async def active_by_owner(account: Account) -> dict[str, int]:
+    if stats := await account.client.stats():
+        return {scope["agent_id"] or "": scope["facts"] + scope["episodes"] for scope in stats["scopes"]}
+    counts: dict[str, int] = {}
+    async for memory in account.client.memories():
+        counts[memory.agent_id or ""] = counts.get(memory.agent_id or "", 0) + 1
+    return counts
+
+
+def kept_counts(account: Account, view: View) -> dict[str, int]:
+    """How many memories the ledger holds in each state, and how many conflicts wait."""
+    counts = dict.fromkeys(("arriving", *STATES[1:], "conflicts"), 0)
+    for name in counts:
+        which = "conflict IS NOT NULL" if name == "conflicts" else f"state = '{name}'"
+        index = "memories_in_conflict" if name == "conflicts" else "memories_by_state"
+        sql = f"SELECT owner, count(*) FROM memories INDEXED BY {index}"
+        sql += f" WHERE realm = ? AND {which} GROUP BY owner"
+        counts[name] = sum(count for owner, count in account.realm.rows(sql) if view.sees(owner))
+    return counts

@@ -1,0 +1,156 @@
+"""A memory as users know it: what the server holds, joined with what the ledger adds."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from ..account import Account
+from ..client import Memory, Note, iso
+from ..scopes import project_name, scope_of
+from ..text.similar import digest
+from ..transfer.records import Change, Record
+
+TICKET = "dsh_ticket"
+_DESCRIBED = ("timestamp", "kind", "speaker", "source", "note", "attr_source", TICKET)
+
+
+@dataclass(frozen=True)
+class Entry:
+    record: Record
+    memory: Memory | None = None  # None while the ledger holds the text
+    row: sqlite3.Row | None = None
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def owner(self) -> str:
+        return self.record.owner or ""
+
+    @property
+    def score(self) -> float | None:
+        return (self.memory.score or None) if self.memory else None
+
+    @property
+    def is_users_own(self) -> bool:
+        """The user wrote or accepted just this text."""
+        return bool(self.row and self.row["written"] and self.row["written"] == digest(self.record.text))
+
+    def as_json(self) -> dict[str, Any]:
+        shown = asdict(self.record) | {"project": project_name(self.owner) or None}
+        del shown["folder"]
+        return shown | {"score": self.score}
+
+
+def dump_record(record: Record) -> str:
+    return json.dumps(asdict(record), ensure_ascii=False)
+
+
+def load_history(stored: Iterable[dict[str, Any]]) -> list[Change]:
+    return [Change(**change) for change in stored]
+
+
+def from_row(row: sqlite3.Row) -> Entry:
+    stored = json.loads(row["record"])
+    stored |= {"history": load_history(stored["history"]), "id": row["id"], "conflict_with": row["conflict"]}
+    return Entry(Record(**stored | {"pinned": bool(row["pinned"]), "recalled": row["recalled"]}), row=row)
+
+
+def _word(value: object) -> str | None:
+    return value if isinstance(value, str) and value else None
+
+
+def _from_memory(memory: Memory, row: sqlite3.Row | None) -> Entry:
+    metadata, said_at = memory.metadata, memory.said_at.timestamp()
+    record = Record(
+        id=row["id"] if row else memory.id,
+        text=memory.text,
+        scope=scope_of(memory.agent_id or ""),
+        owner=memory.agent_id or None,
+        session=memory.run_id,
+        kind="episode" if metadata.get("kind") == "episode" else "fact",
+        speaker=_word(metadata.get("speaker")),
+        pinned=bool(row and row["pinned"]),
+        created_at=min(said_at, memory.created_at.timestamp() if memory.created_at else said_at),
+        updated_at=said_at,
+        source=_word(metadata.get("source")) or ("conversation" if memory.run_id else None),
+        note=_word(metadata.get("note")),
+        conflict_with=row["conflict"] if row else None,
+        recalled=row["recalled"] if row else 0,
+        metadata={key: value for key, value in metadata.items() if key not in _DESCRIBED},
+    )
+    return Entry(record, memory, row)
+
+
+def describe(account: Account, memories: Sequence[Memory]) -> list[Entry]:
+    """Leaves out those that are on their way off the server."""
+    ids, among = (
+        json.dumps([memory.id for memory in memories]),
+        "server_id IN (SELECT value FROM json_each(?))",
+    )
+    known = account.realm.rows(
+        f"SELECT * FROM memories INDEXED BY memories_by_server_id WHERE realm = ? AND {among}"
+        " AND server_id IS NOT NULL",
+        ids,
+    )
+    leaving = {
+        row[0]
+        for row in account.realm.rows(f"SELECT server_id FROM leaving WHERE realm = ? AND {among}", ids)
+    }
+    rows = {row["server_id"]: row for row in known}
+    return [_from_memory(memory, rows.get(memory.id)) for memory in memories if memory.id not in leaving]
+
+
+def is_held(account: Account, entry: Entry) -> bool:
+    """The server has extracted again what the user deleted or rejected."""
+    memory = entry.memory
+    if memory is None:
+        return False
+    times = memory.said_at.timestamp(), memory.changed_at.timestamp()
+    return account.holds.blocks(memory.text, entry.owner, *times) and not entry.is_users_own
+
+
+async def with_history(account: Account, entry: Entry) -> Entry:
+    memory, record = entry.memory, entry.record
+    if memory is None:
+        return entry
+    past = load_history(json.loads(entry.row["past"])) if entry.row and entry.row["past"] else []
+    updates = [
+        Change(
+            (change.updated_at or change.created_at or memory.changed_at).timestamp(),
+            "UPDATE",
+            change.old,
+            change.new,
+        )
+        for change in (await account.client.history(memory.id) if memory.was_replaced else [])
+        if change.event == "UPDATE"
+    ]
+    first = Change(record.created_at, "ADD", None, updates[0].old if updates else record.text)
+    return replace(entry, record=replace(record, history=[*(past or [first]), *updates]))
+
+
+def earlier_text(record: Record) -> str | None:
+    """What the memory said before its last change."""
+    return next((change.old for change in reversed(record.history) if change.event == "UPDATE"), None)
+
+
+def as_note(record: Record, ticket: str) -> Note:
+    described = {"kind": record.kind, "speaker": record.speaker, "source": record.source, "note": record.note}
+    described |= {"timestamp": iso(record.updated_at) if record.updated_at else None, TICKET: ticket}
+    created_at = datetime.fromtimestamp(record.created_at, UTC) if record.created_at else None
+    metadata = record.metadata | {key: value for key, value in described.items() if value}
+    return Note(record.text, record.owner, record.session, created_at, metadata)
+
+
+def annotate(db: sqlite3.Connection, account: Account, entry: Entry, **columns: object) -> None:
+    """Set columns of the entry's ledger row, which an active memory gets on first need."""
+    if entry.memory and not entry.row:
+        sql = "INSERT OR IGNORE INTO memories (realm, id, server_id, owner) VALUES (?, ?, ?, ?)"
+        db.execute(sql, (account.realm.id, entry.id, entry.memory.id, entry.owner))
+    if columns:
+        sql = f"UPDATE memories SET {', '.join(f'{name} = ?' for name in columns)} WHERE realm = ? AND id = ?"
+        db.execute(sql, (*columns.values(), account.realm.id, entry.id))

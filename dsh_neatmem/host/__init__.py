@@ -1,0 +1,1 @@
+"""The worker that the bridge talks to."""

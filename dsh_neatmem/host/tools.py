@@ -1,0 +1,108 @@
+"""Running the model's tools, within the conversation's scope and mode."""
+
+from collections.abc import Callable, Sequence
+
+from .. import block
+from ..account import Account
+from ..client import is_memory_id
+from ..curation import catalog, edits
+from ..curation.entries import Entry
+from ..errors import Error, InputError, NotFound
+from ..ledger.conversations import Conversation, mode_of, reads, writes
+from ..recall.gather import source_of
+from ..scopes import View
+from . import tool_specs as tools
+
+_CUT = " … (cut)"
+_FOOTER_CHARS = 90
+
+
+def _bounded(
+    entries: Sequence[Entry], view: View, limit: int, footer: Callable[[int], str], *, is_ranked: bool = False
+) -> str:
+    """As many whole entries as fit, and at least the start of the first. `footer` gets their number."""
+    room = limit - len(block.frame([], heading="")) - _FOOTER_CHARS
+    lines: list[str] = []
+    for entry in entries:
+        score = f"score {entry.score:.2f}" if is_ranked and entry.score else ""
+        source = f"{source_of(entry, view)} {score}".strip()
+        line = block.entry(entry.id, entry.record.updated_at, entry.record.text, source)
+        if len(line) >= room:
+            if not lines:
+                lines.append(line[: room - len(_CUT) - 1] + _CUT)
+            break
+        lines.append(line)
+        room -= len(line) + 1
+    return f"{block.frame(lines, heading='')}\n{footer(len(lines))}".rstrip()
+
+
+async def _active(account: Account, view: View, memory_id: str) -> Entry:
+    if not is_memory_id(memory_id.strip().lower()):
+        raise InputError(
+            f"{memory_id[:60]!r} is not a memory id. Take a whole id from memory_search or memory_list."
+        )
+    try:
+        [entry] = await catalog.find(account, view, [memory_id])
+        if entry.record.state == "active":
+            return entry
+    except NotFound:
+        pass
+    raise InputError(f"There is no memory {memory_id}. Find the right id with memory_search or memory_list.")
+
+
+async def _search(account: Account, where: catalog.Where, call: tools.Search) -> str:
+    settings = account.settings
+    threshold = settings.search_threshold if call.threshold < 0 else call.threshold
+    hits = await catalog.search(
+        account, where, call.query, call.top_k or settings.top_k, threshold, rerank=call.rerank
+    )
+    if not hits:
+        return "No memory matches. Try other words or a lower threshold."
+
+    def footer(shown: int) -> str:
+        return f"Cut to fit: {len(hits) - shown} more matched. Narrow the query." if shown < len(hits) else ""
+
+    return _bounded(hits, where.view, settings.tool_result_max_chars, footer, is_ranked=True)
+
+
+async def _list(account: Account, where: catalog.Where, call: tools.List) -> str:
+    entries: list[Entry] = []
+    cursor, end = None, call.offset + call.limit
+    while len(entries) <= end:
+        listing = await catalog.page(account, where, min(end + 1 - len(entries), 1000), cursor)
+        entries += listing.entries
+        if not (cursor := listing.next):
+            break
+    if len(entries) <= call.offset:
+        return "There are no more memories." if call.offset else "There are no memories in this scope."
+
+    def footer(shown: int) -> str:
+        following = call.offset + shown
+        return f"Cut here: for more, call again with offset {following}." if following < len(entries) else ""
+
+    return _bounded(entries[call.offset : end], where.view, account.settings.tool_result_max_chars, footer)
+
+
+async def run_tool(account: Account, conversation: Conversation, call: tools.Tool) -> str:
+    mode = mode_of(account.realm, conversation.id, conversation.parent)
+    if not (writes(mode) if call.writes else reads(mode)):
+        raise InputError(f"The user has set this conversation's memory to {mode}. Go on without {call.name}.")
+    view = account.view(conversation.folder, conversation.id)
+    match call:
+        case tools.Search() | tools.List():
+            where = catalog.Where(view, session=conversation.id if call.session_scope else None)
+            return await (
+                _search(account, where, call)
+                if isinstance(call, tools.Search)
+                else _list(account, where, call)
+            )
+        case tools.Get():
+            entry = await _active(account, view, call.id)
+            return _bounded([entry], view, account.settings.tool_result_max_chars, lambda shown: "")
+        case tools.Update():
+            await edits.edit(account, entry := await _active(account, view, call.id), call.text)
+            return f"Updated {entry.id}. The user can undo it with /memory revert {entry.id[:8]}."
+        case tools.Delete():
+            await edits.trash(account, [entry := await _active(account, view, call.id)])
+            return f"Moved {entry.id} to the trash. The user can undo it with /memory restore {entry.id[:8]}."
+    raise Error(f"There is no tool {call.name}.")

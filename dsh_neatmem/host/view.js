@@ -1,0 +1,26 @@
+// Reading the host's sessions and messages, and making our own.
+export const KIND = 'plugin:neatmem-dsh'
+
+export const isSubagent = (session) => session.header.origin === 'subagent'
+export const isFromUser = (message) => message.source?.kind === 'user'
+export const isOurs = (message) => message.source?.kind === KIND
+export const textOf = (message) => message.content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
+
+/** Plain, with an id and a kind of our own, so that the log still loads when the plugin is gone. */
+export const ourMessage = (text, source) => ({
+  id: crypto.randomUUID(),
+  role: 'user',
+  source: { kind: KIND, ...source },
+  content: [{ type: 'text', text }],
+})
+
+export const statusMessage = (line, source) =>
+  ourMessage(`plugin/neatmem-dsh/status: ${line.replace(/\s+/g, ' ')}`, { form: 'notice', summary: line.slice(0, 120), ...source })
+
+/** A session as the worker knows it. A sub-agent has the scope and mode of the conversation that it serves. */
+export function describe(ctx, session) {
+  const parent = isSubagent(session) && ctx.get('sessions')?.get(session.header.parentSession)
+  if (parent) return describe(ctx, parent)
+  const { id, cwd, createdAt, parentSession } = session.header
+  return { id, cwd: ctx.get('workingDirectory')?.get(session) ?? cwd, createdAt, parent: parentSession }
+}

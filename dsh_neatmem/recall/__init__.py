@@ -1,0 +1,1 @@
+"""What goes into a turn, and why."""

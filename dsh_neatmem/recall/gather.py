@@ -1,0 +1,135 @@
+"""One turn's recall: ask the server, and hand what it found to `select`."""
+
+import math
+import time
+from dataclasses import dataclass, field
+
+import anyio
+
+from .. import block
+from ..account import Account
+from ..client import Policy
+from ..curation import catalog
+from ..curation.entries import Entry, describe, is_held
+from ..errors import Error
+from ..ledger.conversations import Conversation
+from ..sanitize import query_text
+from ..scopes import USER, View, label, run_id
+from .select import Candidate, Decision, Origin, select
+
+_SHORTEST_LINE = 55
+# Hits beyond topK stand in for those that this conversation itself produced.
+_SPARE_HITS = 10
+
+
+@dataclass(frozen=True)
+class Prompt:
+    conversation: Conversation
+    text: str
+    in_view: frozenset[str] = frozenset()  # marks of the memories that the model can still see
+    oldest_message: str | None = None  # the first user message that it can still see
+    is_first: bool = True
+    wants_briefing: bool = True
+
+
+@dataclass(frozen=True)
+class Recall:
+    query: str
+    decision: Decision
+    entries: dict[str, Entry] = field(default_factory=dict)
+
+
+def _is_searched(query: str, prompt: Prompt, policy: Policy) -> bool:
+    # One Chinese, Japanese or Korean character says about as much as three letters.
+    weight = sum(3 if char >= "\u2e80" and char.isalpha() else 1 for char in query)
+    return weight >= max(policy.min_query_chars, 1) and (policy.inject_timing != "first" or prompt.is_first)
+
+
+def _runs_in_view(account: Account, prompt: Prompt) -> dict[str, tuple[float, float]]:
+    """For this conversation, and the one it was forked from, when what is still in view was said."""
+    conversation = prompt.conversation
+    since = account.ledger.value("SELECT said_at FROM turns WHERE message_id = ?", prompt.oldest_message)
+    if since is None:
+        return {}
+    forked = (
+        {run_id(conversation.parent): (since - 0.001, conversation.created_at)} if conversation.parent else {}
+    )
+    return forked | {run_id(conversation.id): (since - 0.001, math.inf)}
+
+
+def _reason(
+    account: Account, entry: Entry, prompt: Prompt, runs: dict[str, tuple[float, float]], policy: Policy
+) -> str | None:
+    if is_held(account, entry):
+        return "inactive"
+    # A merge keeps the old run_id, so a replaced text may have been said anywhere.
+    if entry.memory is None or entry.memory.was_replaced or entry.record.pinned:
+        return None
+    said_at, run = entry.memory.said_at.timestamp(), entry.memory.run_id or ""
+    if run in runs and runs[run][0] <= said_at <= runs[run][1]:
+        return "in-view"
+    is_recent = time.time() - said_at < policy.recent_memory_delay_seconds
+    return "session" if is_recent and run == run_id(prompt.conversation.id) else None
+
+
+def source_of(entry: Entry, view: View) -> str:
+    """Named only where a hit may come from any project."""
+    return label(entry.owner) if view.all_projects and not view.fixed else ""
+
+
+def candidate(entry: Entry, view: View, origin: Origin, reason: str | None) -> Candidate:
+    record = entry.record
+    line = block.entry(record.id, record.updated_at, record.text, source_of(entry, view))
+    score = entry.score if origin == "search" else None
+    return Candidate(record.id, record.text, line, origin, score, reason)
+
+
+async def _fetch(account: Account, view: View, origin: Origin, query: str) -> list[Entry]:
+    settings = account.settings
+    most = min(settings.briefing_max_chars // _SHORTEST_LINE + 1, 200)
+    if origin == "pinned":
+        return await catalog.pinned(account, view, most)
+    if origin == "briefing":
+        facts = {"agent_id": USER, "NOT": [{"kind": "episode"}]}
+        entries = describe(account, (await account.client.page(filters=facts, size=most)).results)
+        return sorted(entries, key=lambda entry: -(entry.record.updated_at or 0))
+    hits = await account.client.search(
+        query, filters=view.filters, top_k=settings.top_k + _SPARE_HITS, threshold=settings.search_threshold
+    )
+    return describe(account, hits)
+
+
+async def gather(account: Account, prompt: Prompt) -> Recall:
+    settings, conversation = account.settings, prompt.conversation
+    view, query = account.view(conversation.folder, conversation.id), query_text(prompt.text)
+    policy = (await account.client.info()).policy
+    origins: list[Origin] = ["search"] if _is_searched(query, prompt, policy) else []
+    if prompt.wants_briefing and settings.briefing_max_chars:
+        origins += ["pinned"] if view.fixed else ["pinned", "briefing"]
+    found: dict[Origin, list[Entry]] = {}
+
+    async def fetch(origin: Origin) -> None:
+        found[origin] = [
+            entry for entry in await _fetch(account, view, origin, query) if view.sees(entry.owner)
+        ]
+
+    try:
+        async with anyio.create_task_group() as tasks:
+            for origin in origins if policy.inject_timing != "off" else []:
+                tasks.start_soon(fetch, origin)
+    except* Error as errors:
+        raise errors.exceptions[0] from None
+    runs = _runs_in_view(account, prompt)
+    candidates = [
+        candidate(entry, view, origin, _reason(account, entry, prompt, runs, policy))
+        for origin, entries in found.items()
+        for entry in entries
+    ]
+    decision = select(
+        candidates,
+        prompt.in_view,
+        top_k=settings.top_k,
+        budget=settings.context_max_chars,
+        briefing_budget=settings.briefing_max_chars,
+    )
+    return Recall(query, decision, {entry.id: entry for entries in found.values() for entry in entries})
