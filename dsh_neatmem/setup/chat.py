@@ -8,7 +8,6 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
 from importlib.util import find_spec
-from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,13 +18,14 @@ from ..commands.result import printable
 from ..errors import Error, InputError
 from ..profile import CHAT_PROFILE, PACKAGE, ROW_ID, Json
 from .install import fetch_model, install
-from .scripted_model import Request, ScriptedModel
+from .scripted_model import ScriptedModel
 
 if TYPE_CHECKING:
     from deepseek_harness import DeepSeekHarness, RunResult  # type: ignore[import-untyped]
 
 KEY = "DEEPSEEK_API_KEY"
 _HELP = "/new starts a new conversation, and /quit or Ctrl-D ends the chat."
+_STAND_IN_REPLY = "(stand-in) What else?"  # replies are captured too, and a question makes no memory
 _SHUTDOWN_SECONDS = 15  # the SDK's default of 1 would cut the last flush short
 
 
@@ -48,7 +48,7 @@ def chat(home: Path, workspace: Path) -> bool:
         env = {"DSH_TELEMETRY_DISABLED": "1", "DSH_PERMISSION_MODE": permission}
         if not _has_key(home, workspace):
             _note(f"No {KEY} is set, so a stand-in model answers. The host and the memory are real.")
-            stand_in = stack.enter_context(ScriptedModel(default=_stand_in))
+            stand_in = stack.enter_context(ScriptedModel(default=_STAND_IN_REPLY))
             env |= {KEY: "stand-in", "DEEPSEEK_BASE_URL": stand_in.base_url}
         host = DeepSeekHarness(
             dsh_home=str(home),
@@ -142,11 +142,3 @@ def _has_key(home: Path, workspace: Path) -> bool:
             case {"refs": dict(stored)}:
                 sources.append(stored)
     return any(source.get(KEY) for source in sources)
-
-
-def _stand_in(request: Request) -> str:
-    """It repeats no memory, since its answers are captured like any other."""
-    this_turn = takewhile(lambda part: part.role != "assistant", reversed(request.messages))
-    if any(f"plugin/{ROW_ID}/recall" in part.text for part in this_turn):
-        return "(stand-in) Got it, with the recall above."
-    return "(stand-in) Got it."

@@ -21,11 +21,10 @@ def recalled(transcript):
 def test_with_no_key_a_stand_in_answers_and_the_next_run_remembers(keyless):
     first = keyless.cli("chat", input=f"\ufeff{FACT}\r\n\r\n")
     assert "a stand-in model answers" in first.stderr
-    assert first.stdout == f"you> {FACT}\n   | (nothing recalled)\ndsh> (stand-in) Got it.\n\n"
+    assert first.stdout == f"you> {FACT}\n   | (nothing recalled)\ndsh> (stand-in) What else?\n\n"
 
     second = keyless.cli("chat", input=f"{QUESTION}\n/quit\nNever sent.\n").stdout
     assert "6543" in recalled(second)
-    assert "Got it, with the recall above." in second
     assert "Never sent" not in second
     assert keyless.model.requests == []
     assert "stand-in" not in keyless.cli("list", "--json").stdout
