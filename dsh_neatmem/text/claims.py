@@ -28,7 +28,7 @@ _PHRASES = {
     r"(?:works?|working)\ (?:at|for)|(?:is|am)\ employed\ (?:at|by)": "work-at",
     r"rather\ than|instead\ of": "over",
     r"years?\ old": "years-old",
-    r"go(?:es)?\ by|(?:wants|prefers|likes)\ to\ be\ called|call\ me": "name",
+    r"go(?:es)?\ by|(?:wants|prefers|likes)\ to\ be\ called|call\ me": "named",
     r"time\ zone": "timezone",
     r"any\ ?more|from\ now\ on": "",
 }
@@ -36,10 +36,14 @@ _PHRASE = pattern(r"(?:\b|(?=n't))(?:" + "|".join(f"({phrase})" for phrase in _P
 _REPLACEMENTS = list(_PHRASES.values())
 _SUBJECT = pattern(r"""
     (?:(?:please\ )?(?:remember|note)(?:\ that|:|,)\ ?|请?记住[,:]?)?
-    (?:(?:the\ )?user(?:'s|\b)(?:\ (?:said|says|stated|mentioned|noted|reported)(?:\ that)?(?:\ (?:they
+    (?:(?:the\ )?user(?:'s|(?=\ (?:\w+s(?!\ (?:are|were|have|must|should|can)\b)|\w+ed|\w+ly|said|had|did
+        |can|will|would
+        |never|no|now|also|often|still|\w+n't|cannot)\b))
+        (?:\ (?:said|says|stated|mentioned|noted|reported)(?:\ that)?(?:\ (?:they
         |their)\b)?)?
       |该?用[户戶](?:表示|提到|说)?(?:自己|其|[他她])?)?
 """)
+_THEIR = pattern(r"\btheir\b")
 _INVERTED = pattern(r"([^,.;]{1,40}?)\ is\ (?:my|(?:the\ )?user's)\ ([^,.;]{1,40})")
 _FRONTED = pattern(r"((?:in|on|at|for|before|after)\ [^,]{1,40}),\ ([^,]+)")
 
@@ -49,7 +53,7 @@ _CHINESE = {
     "favorite": "最喜欢的 最爱的",
     "not like": "讨厌",
     "not": "不再 从不 从来不 没有 不要 不 没",
-    "name": "名字叫做 名字叫 名字是 名叫 名为 叫做 姓名是 叫",
+    "name be": "名字叫做 名字叫 名字是 名叫 名为 叫做 姓名是 叫",
     "live-in": "居住在 居住于 家住在 住在",
     "use": "使用 采用 用",
     "be": "是 为",
@@ -79,7 +83,7 @@ _SYNONYMS = {
     "like": "likes love loves enjoy enjoys adore adores",
     "not like": "dislike dislikes hate hates",
     "not": "no",
-    "name": "named called",
+    "name be": "named called",
     "use": "uses using",
     "favorite": "favourite preferred",
     "color": "colour",
@@ -108,7 +112,9 @@ def terms(text: str) -> Terms:
         text = f"{turned[2]} is {turned[1]}"
     elif fronted := _FRONTED.fullmatch(text):
         text = f"{fronted[2]} {fronted[1]}"
-    text = _SUBJECT.sub("", text, count=1)
+    if (subject := _SUBJECT.match(text)) and subject[0]:
+        text = text[subject.end() :]
+        text = _THEIR.sub("", text) if "user" in subject[0] else text
     text = _PHRASE.sub(lambda match: _REPLACEMENTS[(match.lastindex or 1) - 1], text)
     return tuple(term for token in _TOKEN.findall(text) for term in _TERMS.get(token, (stem(token),)))
 

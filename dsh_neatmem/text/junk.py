@@ -12,6 +12,7 @@ _OPENINGS = {
     ),
     "a sub-agent's receipt": pattern(rf"""
         (?:background\ sub-?agent|sub-?agent|agent|后台子代理|子代理)\ ?["'`]?(?:session-)?{_UUID}
+          ["'`]?\ ?(?:$|[:：\n]|(?:has\ |was\ )?(?:[a-z]+ed|sent|ran)\b|已|完成|发)
       | .{{0,200}}?{_UUID}.{{0,200}}?(?:sent\ a\ message|no\ further\ work)
     """),
     "a prompt": pattern(r"""
@@ -41,9 +42,7 @@ _MACHINE_LINE = pattern(r"""
     at\ .{1,300}:\d+(?::\d+)?\)?$ | file\ ".{1,300}",\ line\ \d | \[?\d{4}-\d\d-\d\d[t\ ]\d\d:\d\d:\d\d
   | (?-i:\[?(?:INFO|WARN|ERROR|DEBUG|PASSED|FAILED)\b) | [-dl](?:[-r][-w][-xs]){3}
 """)
-_EVENT_KEYS = frozenset(
-    ["todos", "goal", "tool", "tool_call_id", "stdout", "stderr", "exitCode", "isError", "status"]
-)
+_EVENT_KEYS = frozenset(["todos", "goal", "tool", "tool_call_id", "stdout", "stderr", "exitCode", "isError"])
 _READ = 8_000
 
 
@@ -73,4 +72,6 @@ def _is_event(text: str) -> bool:
     except (ValueError, RecursionError):
         return False
     first = value[0] if isinstance(value, list) and value else value
-    return isinstance(first, dict) and not _EVENT_KEYS.isdisjoint(first)
+    return isinstance(first, dict) and bool(
+        _EVENT_KEYS & first.keys() or {"content", "status"} <= first.keys()
+    )

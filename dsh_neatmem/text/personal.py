@@ -133,14 +133,23 @@ _NOT_ONLY_PERSONAL = pattern(r"""
       |latter|instead$
       |repo|repository|project|codebase|branch|ticket|sprint|module|endpoint|service|staging|production
       |client|team
-      |bug|error|fails?|failing|broken|crash\w*|null|undefined|missing|wrong|invalid|showing|empty
+      |bug|error|fails?|failing|broken|crash\w*|null|undefined|missing|wrong|invalid|showing|hanging|slow
+      |stuck|empty
       |process|node(?!\.js))\b
   | \bthe\ (?!(?:morning|evening|afternoon|weekend|night|terminal|command\ line|metric|guitar|piano
       |violin|drums
       |outdoors|mountains|beach|sea|oxford|colou?r|\S+\ time\ ?zone|(?-i:[A-Z]))[a-z]*\b)
   | [这這那该]|本项目|项目|仓库|代码库|分支|我们|咱们|团队|今天|明天|昨天|暂时|临时|本次|如果|假如|假设
       |[他她]说|方案|第[一二三]
-  | 报错|失败|模块|服务|[吗呢么]$|什么|是不是|多少|哪|怎么|帮我|一下|前者|后者
+  | 报错|失败|模块|服务|[吗呢么]$|什么|是不是|多少|哪|怎么|帮我|没有?回|一下|前者|后者
+""")
+# "I prefer pnpm for orchard" may name a project, and "I prefer to keep retries at 3" is a decision.
+_TIED_PREFERENCE = pattern(r"""
+    \b(?:prefer|like|love|hate|use|write)\b.*\b(?:
+        (?:for|in|on)\ (?!(?:\w+ing|general|indentation|breakfast|lunch|dinner|my|all|every|the|weekends?|code
+            |python|go|rust|java\w*|typescript|js|c|english|chinese|summer|winter|linux|windows|mac\w*
+            |answers)\b)
+      | (?<=prefer\ )to\ (?:keep|leave|wait|skip|merge|revert|go\ with|do) )
 """)
 _OPENING = pattern(r"""
     (?:[-*•]\ |(?:hi|hello|hey|ok|okay|oh|well|also|and|but|so|btw|by\ the\ way|fyi|actually|please
@@ -164,6 +173,13 @@ _LIST_ITEM = pattern(r"""
 """)
 _REFERS_BACK = pattern(r"(?:he|she|his|her|they|their)\b|[他她它]")
 _IT_IS = pattern(r"it(?:'s|\ is)\ (?:an?\ |\d|spel|pronounced|short\ for)|its\ name")
+# What follows such a colon is someone else's text.
+_HANDS_OVER = pattern(r"""
+    (?:\b(?:translate|proofread|rewrite|summari[sz]e|wrote|writes|says|said|e-?mail|sample|example|prompt
+        |text|message)\b
+      |翻译|润色|改写|总结|写道|说|示例|邮件|文本)[^:：\n]{0,60}[:：]
+""")
+_QUOTATION_MARK = re.compile('["“”「」]')
 _SPELLED_OUT = (
     (pattern(r"\bi'?m\b"), "I am"),
     (pattern(r"\bi've(?:\ got)?\b"), "I have"),
@@ -184,13 +200,14 @@ def partition(text: str) -> tuple[str, str]:
     """The user-wide sentences of `text`, and the rest."""
     personal: list[str] = []
     project: list[str] = []
-    follows_personal = quoting = False
+    follows_personal = quoting = handed_over = False
     for sentence in split(text):
         follows_personal = not quoting and (
             is_personal(sentence) or (follows_personal and _refers_back(sentence))
         )
         (personal if follows_personal else project).append(sentence)
-        quoting = _still_quoting(sentence, quoting)
+        handed_over = handed_over or bool(_HANDS_OVER.search(sentence[-200:]))
+        quoting = handed_over or quoting != bool(len(_QUOTATION_MARK.findall(sentence)) % 2)
     if not personal:
         return "", text
     return "".join(personal).strip(), "".join(project).strip()
@@ -204,7 +221,7 @@ def _clauses(sentence: str) -> list[str]:
     for short, full in _SPELLED_OUT:
         text = short.sub(full, text)
     text = _CLOSING.sub("", _without_opening(text))
-    if _NOT_ONLY_PERSONAL.search(text.replace("in the future", "in future")):
+    if _NOT_ONLY_PERSONAL.search(text.replace("in the future", "in future")) or _TIED_PREFERENCE.search(text):
         return []
     return [_without_opening(clause) for clause in _CLAUSE_BREAK.split(text)]
 
@@ -231,18 +248,3 @@ def _refers_back(sentence: str) -> bool:
         return bool(_clauses(text[3:]))
     clauses = _clauses(text)
     return bool(clauses and _REFERS_BACK.match(clauses[0]))
-
-
-def _still_quoting(sentence: str, quoting: bool) -> bool:
-    """Whether the next sentence is inside quotation marks, or in a text that the user hands over."""
-    if _HANDS_OVER.search(sentence[-200:]):
-        return True
-    marks = len(re.findall('["“”「」]', sentence))
-    return quoting != bool(marks % 2)
-
-
-_HANDS_OVER = pattern(r"""
-    (?:\b(?:translate|proofread|rewrite|summari[sz]e|wrote|writes|says|said|e-?mail|sample|example|prompt
-        |text|message)\b
-      |翻译|润色|改写|总结|写道|说|示例|邮件|文本)[^:：\n]{0,60}[:：]
-""")

@@ -3,12 +3,13 @@
 import re
 
 from dsh_neatmem.text.patterns import word_set
+from dsh_neatmem.text.vocabulary import FUNCTION_WORDS
 
 _TOKEN = re.compile(
     r"""(?P<fence> ^[ \t]{0,8}(?P<mark>`{3,}+(?=[^`\n]*+$)|~{3,}+).*+
                    (?:\n(?![ \t]{0,8}(?P=mark)).*+)*+ (?:\n.*+)? \s*+ )
       | `[^`\n]{1,400}+`
-      | https?://[!-~]*[\w/=](?a:\b|(?<=[/=]))
+      | https?://[!-~]*(?:[A-Za-z\d/=]|\?(?=\w))
       | (?P<stop> [。！？]++[”’」』）)"']*+\s*+ | [.!?…]++(?:[”’)"'\]*]*+\s++|(?<=[!?])(?=[\u3400-\u9fff]))? )
       | (?P<line> \n\s*+ )""",
     re.MULTILINE | re.VERBOSE,
@@ -64,6 +65,7 @@ def _stops(match: re.Match[str], sentence_start: int) -> bool:
     last = word[0] if word else ""
     if last.lower() in _AMBIGUOUS:
         return following.isupper()
+    next_word = text[match.end() : match.end() + 12].partition(" ")[0]
     # "J. Smith", but not "vitamin D. It helps".
-    initial = len(last) == 1 and last.isupper() and not lead[:-1].rstrip().rpartition(" ")[2].islower()
+    initial = len(last) == 1 and last.isupper() and next_word.lower() not in FUNCTION_WORDS
     return not (last.lower() in _ABBREVIATIONS or initial or _LIST_NUMBER.fullmatch(lead))

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from dsh_neatmem.text.claims import Terms, claim, is_han, normal, stem, terms
@@ -40,7 +41,8 @@ _RECALLING = pattern(r"""
         |曾经)?(?:说过|提到过?|告诉过我))[,:!]?)*
 """)
 _YOU = pattern(r"""
-    \byou(?:'re|'ve|r)?\b|[你您]|,?\ as\ you\ (?:mentioned|said|told\ me)(?:\ earlier|\ before)?$|[哦呀啊]$
+    ^(?:(?:it|he|she|they)(?:'re)?\b|[他她它])|\byou(?:'re|'ve|r)?\b|[你您]|,?\ as\ you\ (?:mentioned
+        |said|told\ me)(?:\ earlier|\ before)?$|[哦呀啊]$
 """)
 # Words that change a statement instead of adding detail to it.
 _QUALIFIERS = word_set("""
@@ -90,9 +92,7 @@ def contradicts(a: str, b: str) -> bool:
 def repeats(sentence: str, memory_text: str) -> bool:
     """An assistant's `sentence` says nothing that the memory does not."""
     said = claim(terms(_YOU.sub("", _RECALLING.sub("", normal(sentence), count=1))))
-    return bool(said) and any(
-        _follows_from(said, _claim(part)) for part in (memory_text, *split(memory_text))
-    )
+    return bool(said) and any(_follows_from(said, known) for known in _claims_in(memory_text))
 
 
 def near_duplicate_groups(texts: Sequence[str]) -> list[list[int]]:
@@ -145,6 +145,11 @@ class ClaimIndex(Generic[Key]):
 
 def _claim(text: str) -> Terms:
     return claim(terms(text)) or (normal(text),)
+
+
+@lru_cache(maxsize=128)  # each sentence of an answer meets the same few memories
+def _claims_in(memory_text: str) -> frozenset[Terms]:
+    return frozenset(map(_claim, {memory_text, *split(memory_text)}))
 
 
 def _hash(text: str) -> str:

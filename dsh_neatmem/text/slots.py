@@ -40,7 +40,7 @@ _ONE_OF = [
 ]
 _MANY_VALUED = word_set("like know speak support learn learning tried can drink 会 支 学 喝")
 _ATTRIBUTE = pattern(r"""
-    (?<!\S)(?: name | live-in | work-at | born | favorite(?:\ \S+){1,4}?\ be
+    (?<!\S)(?: name\ be | live-in | work-at | born | favorite(?:\ \S+){1,4}?\ be
       | (?:timezone|birthday|email|address|editor|ide|shell|os|branch|database|port|version|region|url
       |host|domain
           |owner|lead|manager|maintainer|language|framework|license|deadline|employer|title|color|day

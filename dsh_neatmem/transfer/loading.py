@@ -25,9 +25,16 @@ def load_text(path: Path) -> str:
 
 def parse_json(path: Path, text: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, parse_constant=_refuse)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise InputError(f"{path}, {place}: this is not valid JSON ({error.msg}).") from None
     except (RecursionError, ValueError):
-        raise InputError(f"{path} is nested too deeply, or holds a number that is too long.") from None
+        raise InputError(
+            f"{path} is nested too deeply, or holds NaN, Infinity or an endless number."
+        ) from None
+
+
+def _refuse(constant: str) -> None:
+    """Python reads NaN and Infinity, but no server would take them."""
+    raise ValueError(constant)

@@ -13,13 +13,13 @@ _OPTIONS = r"\b[^\n|;&]{0,160}?\ "
 # Each rule has a word that a text must hold, which spares most texts the pattern.
 _RULES = [
     ("@", r"""
-        ://[^\s/:@"']{0,128}+:(?!\d{1,5}[/?\#,])((?:(?!://|@[\w.-]{1,64}+[:/])[!-~]){1,200})@(?=[\w\[$<{])
+        ://[^\s/:@"']{0,128}+:(?!\d{1,5}[/?\#,])((?:(?!://|@[\w.-]{1,64}+[:/])[!-~]){1,200})@(?=[^\s@])
     """),
     ("@", r"""
         (?<![\w/:.-])[\w.-]{1,64}+:(?!//)([!-~]{3,128}?)@(?:tcp\(|[\w.-]{1,64}+:\d{2,5}\b
         |\d{1,3}\.\d{1,3}\.\d)
     """),
-    ("@", r"(?:sqlplus\ |expdp\ |impdp\ |oracle:thin:)\w{1,64}+/([!-~]{1,128}?)@"),
+    ("@", r"(?:sqlplus\ |expdp\ |impdp\ |oracle:thin:)\w{1,64}+/([!-~]{1,128})@"),
     ("-p", rf"\b(?:mysql\w{{0,8}}|mariadb|7z|unrar|rar){_OPTIONS}(?-i:-p){_ARGUMENT}"),
     ("-p", rf"""
         \b(?:sshpass|(?:docker|podman|az|oc|cf|registry)\ login
@@ -35,6 +35,13 @@ _RULES = [
     ("htpasswd", rf"\bhtpasswd\ -[a-z]{{0,3}}b[a-z]{{0,3}}\ \S{{1,100}}+\ \S{{1,64}}+\ {_ARGUMENT}"),
     ("chpasswd", r"""\becho\ ["']?[\w.-]{1,64}+:([!-~]{1,128}?)["']?\ ?\|\ ?(?:sudo\ )?chpasswd"""),
     ("echo", rf"\becho\ (?:-n\ )?{_ARGUMENT}\ ?\|\ ?(?:sudo\ -S|[^\n|]{{0,100}}--(?:password-)?stdin)"),
+    ("securestring", rf"convertto-securestring\ (?:-string\ )?{_QUOTED}"),
+    ("net us", rf"\bnet\ (?:user\ \S{{1,64}}+|use\ [^\n]{{1,100}}?/user:\S{{1,64}}+)\ (?![/*]){_ARGUMENT}"),
+    ("pass:", rf"-pass(?:in|out)?\ pass:{_ARGUMENT}"),
+    ("machine", rf"\bmachine\ \S{{1,100}}+\s{{1,9}}login\ \S{{1,80}}+\s{{1,9}}password\ {_ARGUMENT}"),
+    (":", r"(?m)^[\w.*-]{1,100}+:(?:\d{4,5}|\*):[a-z*][\w-]{0,63}+:[a-z*][\w-]{0,63}+:([!-~]{1,128}+)\r?$"),
+    ("smb", rf"\bsmb[a-z]{{3,8}}{_OPTIONS}-U\ ?[\w.\\-]{{1,64}}+%{_ARGUMENT}"),
+    ("connect", rf"""connect(?:ion)?\([^\n()]{{1,200}}?,\ ?["']\w{{1,64}}+["'],\ ?{_QUOTED}\)"""),
     ("identified", rf"\bidentified\ (?:with\ \w{{1,40}}\ )?by\ {_QUOTED}"),
     ("auth", rf"""auth\ ?=?\ ?[(\[]\ ?["'][^"'\n]{{1,80}}["'],\ ?{_QUOTED}"""),
     ("login", rf"""\.login\(["'][^"'\n]{{1,80}}["'],\ ?{_QUOTED}"""),

@@ -66,7 +66,7 @@ _CANDIDATE = re.compile(r"(?<![\w+/-])[\w+/-]{16,}+(?:\.[\w+/-]{6,}+)*+={0,2}", 
 _CREDENTIAL = pattern(r"""
     (?<![a-z])(?:(?:api|access|app|secret)?(?:keys?|tokens?|secrets?)|credentials?|creds|passwords?
         |bearer|pat|sk
-      |auth|authenticate|authorization)(?![a-z])
+      |auth|login|authenticate|authorization)(?![a-z])
   | (?-i:[a-z](?:Key|Token|Secret)) | 密钥 | 秘钥 | 私钥 | 令牌 | 凭证 | 凭据 | 密码 | 授权码 | 金鑰
       | 密鑰 | 鉴权
 """)
@@ -75,9 +75,19 @@ _NAMED_AFTERWARDS = pattern(r"""
 """)
 _NOT_A_CREDENTIAL = pattern(r"""
     (?:public|pub|primary|foreign|cache|idempotency|partition|sort|page|pagination|continuation|next|object|s3
-      |host|gpg|pgp|publishable|site|dedupe?|row|routing|redis|lock)[\ _-]?(?:key|token)
+      |host|recv|gpg|pgp|publishable|site|dedupe?|row|routing|redis|lock)[\ _-]?(?:key|token)
 """)
 _OBJECT_ID = re.compile(r"[a-z]{2,12}[_-]|sha\d|Qm|bafy|0x|AAAA|[13][a-km-zA-HJ-NP-Z1-9]{25,34}$")
+# What password rules make people choose: both cases, a digit and a symbol.
+_STRONG_PASSWORD = re.compile(
+    r"""(?<![\w!@\#$%^&*.\\-])(?=\w{1,31}+[!@\#$%^&*])[A-Za-z][\w!@\#$%^&*]{7,31}+
+        (?![\w!@\#$%^&*(/=-]|\.\w)""",
+    re.ASCII | re.VERBOSE,
+)
+_SIGNING_IN = pattern(r"""
+    pass|\bpwd?\b|log\ ?(?:in|on)|logg|sign\ ?in|cred|account|admin|root|user|wi-?fi|ssh
+  | 密码|密碼|口令|[账帐][号户]|登[录陆]|用户
+""")
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\[secret\]|\n\n")
 
 
@@ -100,6 +110,10 @@ def scan(text: str) -> Iterator[Span]:
     for match in _CANDIDATE.finditer(text):
         if _is_unlabelled_key(text, match):
             yield "token", *match.span()
+    for match in _STRONG_PASSWORD.finditer(text):
+        classes = all(re.search(wanted, match[0]) for wanted in ("[a-z]", "[A-Z]", r"\d"))
+        if classes and _SIGNING_IN.search(text, max(0, match.start() - 80), match.end() + 40):
+            yield "password", *match.span()
 
 
 def _is_key_body(match: re.Match[str]) -> bool:

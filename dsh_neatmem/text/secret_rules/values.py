@@ -9,18 +9,25 @@ Span = tuple[str, int, int]
 
 _PLACEHOLDER = pattern(r"""
     \[secret\] | ^[*•●x.…_#?\-]+$ | x{5} | \*{3} | \.{3} | …
-  | ^<[^<>]*>?$ | ^\$[{(] | ^\{\{ | ^\{[a-z_.\d]*\}$ | ^\[[a-z_\ -]*\]$ | ^<% | ^\#\{ | ^%\(?[a-z_]*\)?[sdv%]$
+  | ^<[^<>]*>?$ | ^\$[{(] | ^\{\{ | ^\{[a-z_.]*(?:![rs]|\d)?\}$ | ^\[[a-z_\ -]*\]$ | ^<% | ^\#\{
+      | ^%\(?[a-z_]*\)?[sdv%]$
   | ^\$(?:env:)?(?-i:[A-Z][A-Z_]*\d?|[A-Z\d]+(?:_[A-Z\d]+)+|[a-z_]+|\d)$ | ^:[a-z_]+$
   | (?:^|[-_])(?:your|insert|replace|placeholder|redacted|dummy|example|sample)(?:[-_\ ][a-z_\ -]*)?$
   | ^your[a-z]*$ | [-_]here$ | ^你的 | ^请 | ^(?:密码|密钥|口令|令牌)$
   | ^(?:null|nil|none|undefined|true|false|yes|no|on|off|n/a|tbd|todo|empty|required|optional|hidden|masked)$
 """)
 _CODE = pattern(r"""
-    ^[a-z_$][a-z_$.:>-]*(?:\d{0,3}[a-z_.]*)[(\[](?:$|["')\]]|[a-z_]+(?:$|[),.=\]])|\d{1,3}[)\]])
+    (?-i:^[(*&]?(?:(?:[a-z_$]+|[A-Z][a-z]+|[A-Z]+_)(?:[A-Z]+[a-z]+)*+(?:64|32|256|2)?(?:\.|::|->|_
+        |(?=[(\[])))++[(\[])
+      (?!\d{2,}[)\]]?[!-~]{0,2}$)
+  | (?-i:^[A-Z]{2,}[A-Za-z]{6,}\()
   | ^(?:os|process|self|this|req|request|env|config|cfg|conf|settings|args|opts|options|vars?|secrets|props
-      |data|params|ctx|form|user|import|local|response|res|resp)(?:\.|->)[a-z_]
-  | ^(?:str|string|int|bool|boolean|bytes|text|any|secretstr|varchar|char|await|new|lambda|function)\b[?!]?$
-  | ^(?:optional|option|list|annotated)[\[<] | ^!(?:vault|ref|secret|sub)$
+      |data|params|ctx|form|user|import|local|response|res|resp|url|proxy|parsed|e|event)(?:\.|->)[a-z_]
+  | ^(?:await|new|lambda|function)$ | ^(?:optional|option|list|annotated)[\[<] | ^!(?:vault|ref|secret|sub)$
+""")
+_TYPE = pattern(r"""
+    ^(?:str|string|int|bool|boolean|bytes|text|any|n?(?:var)?char2?(?:\(\d+\))?)[?!]?$
+  | (?-i:^_?(?:[A-Z][a-z]+)+(?:Types?|Str|String|Bytes|Field|Opt)$)
 """)
 _LOCATION = pattern(r"""
     ^[a-z][a-z\d+]{1,15}:// | ^arn: | ^(?:~|\.{1,2})/ | ^[a-z]:\\ | ^(?-i:/?[a-z_.-]+(?:/[a-z_.\d-]+){2,})/?$
@@ -29,7 +36,7 @@ _LOCATION = pattern(r"""
   | ^[\w.+-]+@(?:[a-z-]+\.)+(?:com|org|net|io|cn|dev|edu)$
 """)
 _VARIABLE = pattern(r"""
-    ^(?:[a-z]+[_.-])+(?:password|passwd|pass|pwd|token|secret|key|credentials?)(?:[_.-][a-z]+)*$
+    ^_?(?:[a-z]+[_.]_?)+(?:password|passwd|pass|pwd|token|secret|key|credentials?)(?:[_.][a-z]+)*$
   | ^(?:password|token|secret|key)(?:[_.][a-z]+)+$
   | (?-i:^[a-z]+(?:[A-Z][a-z]+)*(?:Password|Pwd|Token|Secret|Key)$)
 """)
@@ -63,7 +70,12 @@ def is_placeholder(value: str) -> bool:
 
 def is_reference(value: str) -> bool:
     """It names where a secret is, or how it is kept: a variable, a call, a path, an algorithm."""
-    return any(rule.search(value) for rule in (_CODE, _LOCATION, _VARIABLE, _TERM))
+    return any(rule.search(value) for rule in (_CODE, _TYPE, _LOCATION, _VARIABLE, _TERM))
+
+
+def is_type_or_place(value: str) -> bool:
+    """The references that are also written in quotes."""
+    return bool(_TYPE.search(value) or _LOCATION.search(value))
 
 
 def is_random(value: str) -> bool:
@@ -75,6 +87,8 @@ def is_random(value: str) -> bool:
         return any(char.isalpha() for char in value)
     letters = [char for char in value if char.isalnum()]
     changes = sum(a.isdigit() != b.isdigit() for a, b in pairwise(letters))
+    if value.isalpha() and value.islower():
+        return len(value) >= 16 and bool(re.search("[^aeiouy]{5}|(?:[jqxzvkw].*){3}", value))
     if value.islower() or value.isupper():
         longest = max(map(len, re.split(r"[-_./]", value)))
         return longest >= 12 and changes >= 2
@@ -83,7 +97,7 @@ def is_random(value: str) -> bool:
 
 
 def _pronounceable(word: str) -> bool:
-    return 4 * sum(char in "aeiouy" for char in word.lower()) >= len(word) - 1
+    return 5 * sum(char in "aeiouy" for char in word.lower()) >= len(word) - 1
 
 
 def before(text: str, position: int, reach: int) -> str:
