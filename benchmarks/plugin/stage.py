@@ -1,0 +1,88 @@
+"""A throw-away DSH home with a scripted model, and the servers that it can be given."""
+
+import io
+import os
+import subprocess
+import tempfile
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import httpx
+import psutil
+
+from tests.rigs import REPO, stop
+from tests.rigs.envs import NEW_HOST
+from tests.rigs.host import Home
+from tests.rigs.real_neatmem import SERVE, RealNeatMem
+from tests.rigs.scripted_model import Request, ScriptedModel
+
+USER_ID = "default"
+NAMES = {"bundled": "Bundled", "reference": "Reference, served", "neatmem": "NeatMem 0.8.3"}
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A temporary folder. Meanwhile, child processes get none of the developer's settings or keys."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("DSH_", "DEEPSEEK_"))}
+    env |= dict.fromkeys(("NO_PROXY", "no_proxy"), "localhost,127.0.0.1")
+    env["PYTHONPATH"] = str(REPO / "tests" / "rigs" / "guard")  # refuses NeatMem's default port
+    with (
+        tempfile.TemporaryDirectory(prefix="dsh-bench-") as root,
+        mock.patch.dict(os.environ, env, clear=True),
+        redirect_stderr(io.StringIO()),  # the rig repeats there all that a host has printed
+    ):
+        yield Path(root)
+
+
+@contextmanager
+def home_at(root: Path, server: str | None, version: str = NEW_HOST, **config: Any) -> Iterator[Home]:
+    """`server` is "bundled", a URL, or None for a home without the plugin."""
+    with ScriptedModel() as model:
+        model.requests = deque(maxlen=8)  # type: ignore[assignment]  # each holds a whole conversation
+        home = Home(root, model, version)
+        if server:
+            home.install(server)
+            home.configure(**({"server": server} if server == "bundled" else {"baseUrl": server}), **config)
+        yield home
+
+
+def prompt_of(request: Request) -> str:
+    """What the user typed last, as against what the host and plugins added."""
+    added = ("plugin/", "<", "Current runtime context")
+    return next(text for text in reversed(request.texts("user")) if not text.startswith(added))
+
+
+def connect(url: str) -> httpx.Client:
+    return httpx.Client(base_url=url, trust_env=False, timeout=600)
+
+
+def post(http: httpx.Client, path: str, **body: Any) -> Any:
+    return http.post(path, json=body).raise_for_status().json()
+
+
+class CrashableNeatMem(RealNeatMem):
+    """`.kill()` is a crash, and `.start()` brings it back on the same port with the same data."""
+
+    def kill(self) -> None:
+        process = psutil.Process(self.pid)
+        process.kill()
+        process.wait()
+
+    def start(self) -> None:
+        folder = str(self.log_path.parent)
+        with self.log_path.open("ab") as log:
+            child = subprocess.Popen(
+                [self._python, "-c", SERVE],
+                cwd=folder,
+                env=self._child_env(folder, httpx.URL(self.url).port),
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+            )
+        self._cleanup.callback(stop, self._cleanup.enter_context(child))
+        self.pid = child.pid
+        self._await_ping(child, self.url)
