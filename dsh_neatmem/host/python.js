@@ -108,7 +108,7 @@ function wantsBundled(config, record) {
 }
 
 /** The host adds the workspace's `.env` to its own. A cloned UV_INDEX or HF_ENDPOINT must not reach us. */
-function trustedEnv(ctx) {
+export function trustedEnv(ctx) {
   const launched = ctx.get('launchEnvironment')
   const trusted = ([name, value]) => [
     name,
