@@ -1,0 +1,58 @@
+"""What went into a conversation, and why."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from ...errors import NeatMemError
+from ...ledger.conversations import Conversation, find_conversation, mode_of, recent
+from ...recall import audit
+from ..backend import EVERYTHING, Backend
+from .table import Json, get, post
+
+_TITLE_CHARS = 120
+
+
+@get("conversations")
+async def conversations(backend: Backend) -> list[Json]:
+    """Latest first, each known by its last prompt."""
+    account = await backend.account()
+    return [
+        {
+            "id": session,
+            "folder": Path(folder).name if folder else None,
+            "at": seen_at,
+            "title": "".join(each.query or "" for each in audit.recalls_of(account, session, 1))[
+                :_TITLE_CHARS
+            ],
+            "mode": mode_of(account.realm, session),
+        }
+        for session, folder, seen_at in recent(account.realm)
+    ]
+
+
+@get("recall")
+async def recall(backend: Backend, session: str, seq: int | None = None, afield: bool = False) -> Json:
+    """One of a conversation's recalls, by default the last, and the list of them all."""
+    account = await backend.account()
+    conversation = find_conversation(account.realm, session)
+    recalls = audit.recalls_of(account, conversation.id)
+    turns = [{"seq": each.seq, "at": each.at, "query": (each.query or "")[:_TITLE_CHARS]} for each in recalls]
+    if not recalls:
+        return {"turns": turns, "recall": None}
+    told = next((each for each in recalls if each.seq == seq), recalls[0])
+    try:
+        told = await audit.explain(account, conversation, EVERYTHING, seq=told.seq)
+    except NeatMemError:  # the sizes and reasons are the ledger's; only the texts need the server
+        return {"turns": turns, "recall": told.as_json() | {"is_partial": True}}
+    return {"turns": turns, "recall": told.as_json()}
+
+
+@post("rehearse")
+async def rehearse(
+    backend: Backend, text: Annotated[str, Field(min_length=1)], session: str | None = None
+) -> Json:
+    account = await backend.account()
+    conversation = find_conversation(account.realm, session) if session else Conversation("rehearsal")
+    return (await audit.rehearse(account, conversation, text, EVERYTHING)).as_json()

@@ -1,0 +1,51 @@
+// Building elements. Strings only ever become text nodes, so stored text stays text.
+const ICONS = {
+  down: 'M4 6l4 4 4-4',
+  check: 'M3 8.5l3.2 3.2L13 4.8',
+  close: 'M3.5 3.5l9 9m0-9l-9 9',
+  plus: 'M8 3v10M3 8h10',
+  pin: 'M5.5 2h5M6.5 2v4.5L4 9.5h8L9.5 6.5V2M8 9.5V14',
+}
+
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0)
+
+/** `h('button.primary', {onclick, 'aria-label': …}, children…)`. False and missing children are left out. */
+export function h(selector, ...children) {
+  const [tag, ...classes] = selector.split('.')
+  const element = document.createElement(tag || 'div')
+  element.classList.add(...classes.filter(Boolean))
+  const properties = children[0]?.constructor === Object ? children.shift() : {}
+  for (const [name, value] of Object.entries(properties)) {
+    if (value === undefined) continue
+    if (name === 'style') Object.assign(element.style, value)
+    else if (name.includes('-')) element.setAttribute(name, value)
+    else element[name] = value
+  }
+  element.append(...present(children))
+  return element
+}
+
+export function icon(name) {
+  const make = (tag) => document.createElementNS('http://www.w3.org/2000/svg', tag)
+  const svg = make('svg')
+  svg.setAttribute('viewBox', '0 0 16 16')
+  svg.ariaHidden = 'true'
+  svg.appendChild(make('path')).setAttribute('d', ICONS[name])
+  return svg
+}
+
+let lastId = 0
+export const newId = () => `n${++lastId}`
+
+/** Replace what `region` holds. Focus and unfolded details carry over by `data-key`; an open picker is waited for. */
+export function fill(region, ...children) {
+  const picking = region.querySelector('[role=combobox][aria-expanded=true]')
+  if (picking) return picking.addEventListener('closed', () => fill(region, ...children), { once: true })
+  const hadFocus = region.contains(document.activeElement)
+  const focused = document.activeElement?.dataset.key
+  const unfolded = [...region.querySelectorAll('details[open]')].map((details) => details.dataset.key)
+  const byKey = (key) => key && region.querySelector(`[data-key="${CSS.escape(key)}"]`)
+  region.replaceChildren(...present(children))
+  for (const details of unfolded.map(byKey)) if (details) details.open = true
+  if (hadFocus) (byKey(focused) || Object.assign(region, { tabIndex: -1 })).focus({ preventScroll: true })
+}
