@@ -31,17 +31,17 @@ _PHRASES = {
     r"go(?:es)?\ by|(?:wants|prefers|likes)\ to\ be\ called|call\ me": "named",
     r"time\ zone": "timezone",
     r"any\ ?more|from\ now\ on": "",
+    r"\(?as\ of\ (?:\d{4}-\d\d-\d\d|[a-z]{3,9}\ (?:\d\d?,\ )?\d{4})(?=\)?$)": "",  # an extractor's date stamp
 }
 _PHRASE = pattern(r"(?:\b|(?=n't))(?:" + "|".join(f"({phrase})" for phrase in _PHRASES) + r")\b")
 _REPLACEMENTS = list(_PHRASES.values())
 _SUBJECT = pattern(r"""
     (?:(?:please\ )?(?:remember|note)(?:\ that|:|,)\ ?|请?记住[,:]?)?
     (?:(?:the\ )?user(?:'s|(?=\ (?:\w+s(?!\ (?:are|were|have|must|should|can)\b)|\w+ed|\w+ly|said|had|did
-        |can|will|would
-        |never|no|now|also|often|still|\w+n't|cannot)\b))
-        (?:\ (?:said|says|stated|mentioned|noted|reported)(?:\ that)?(?:\ (?:they
-        |their)\b)?)?
-      |该?用[户戶](?:表示|提到|说)?(?:自己|其|[他她])?)?
+        |went|got|made|took|grew|bought|left|met|wrote|built|chose|can|will|would|never|no|now|also|often
+        |still|\w+n't|cannot)\b))
+        (?:\ (?:said|says|stated|mentioned|noted|reported)(?:\ that)?(?:\ (?:they|their)\b)?)?
+            |该?用[户戶](?:表示|提到|说)?(?:自己|其|[他她])?)?
 """)
 _THEIR = pattern(r"\btheir\b")
 _INVERTED = pattern(r"([^,.;]{1,40}?)\ is\ (?:my|(?:the\ )?user's)\ ([^,.;]{1,40})")

@@ -19,17 +19,16 @@ _ABOUT_THE_USER = pattern(r"""
 _SIGNS = [
     # A rule or a decision.
     (20, pattern(r"""
-        \b(?:always|never|must|should|convention|policy|decided|agreed|chose|prefers?|uses?|requires?
-        |every|by\ default
-          |before|instead\ of|(?:is|are)\ (?:called|named|stored|kept|cut|deployed|owned))\b
+        \b(?:always|never|must|should|convention|policy|decided|agreed|chose|prefers?|uses?|requires?|every
+            |by\ default|before|instead\ of|(?:is|are)\ (?:called|named|stored|kept|cut|deployed|owned))\b
       | 约定|规范|必须|禁止|不要|一律|统一|总是|以后|决定|默认|每次|每周|每天|使用|采用|负责|先.{1,20}再
     """)),
     # Something to act on: a path, a name from code, a number.
     (20, pattern(r"`|\w[/_.]\w|\d\d|(?-i:[a-z][A-Z]|[A-Z]{2}|[a-z]\ [A-Z][a-z])|[^\x00-\x7f]\ ?[a-z]{2}")),
     # Talk about memory itself.
     (-40, pattern(r"""
-        \b(?:(?:do|did|can)\ you\ (?:remember|recall)|i(?:'ll|\ will)\ remember|you\ forgot|(?:no
-        |your)\ memor(?:y|ies)\ of)\b
+        \b(?:(?:do|did|can)\ you\ (?:remember|recall)|i(?:'ll|\ will)\ remember|you\ forgot|(?:no|your)
+            \ memor(?:y|ies)\ of)\b
       | 你还?记得|你的记忆|我会记住|已经?记住|你忘了
     """)),
     (-35, pattern(r"[?？]\s*$|[吗呢][。\s]*$|^(?:the\ )?user\ (?:asked|is\ asking)\b|^用户(?:询问|问)")),

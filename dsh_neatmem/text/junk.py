@@ -25,8 +25,8 @@ _OPENINGS = {
     "tool output": pattern(r"""
         traceback\ \(most\ recent\ call\ last\): | diff\ --git\  | npm\ (?-i:ERR!) | @@\ -\d
       | </?(?:tool_(?:result|call|use|output)|function_(?:results?|calls?)|stdout|stderr)>
-      | (?:\[?exit\ (?:code|status):?\ -?\d+\]?|command\ (?:failed|exited)\ with\ (?:exit\ )?(?:code
-      |status)\ \d+)\.?(?:\n|$)
+      | (?:\[?exit\ (?:code|status):?\ -?\d+\]?|command\ (?:failed|exited)\ with\ (?:exit\ )?(?:code|status)
+          \ \d+)\.?(?:\n|$)
       | tool\ (?:call\ )?["'`]?[\w.-]{1,40}["'`]?\ failed: | 工具\ ?[\w.-]{0,40}\ ?(?:调用|执行)?失败[:：]
       | (?:ba|z)?sh:\ [^\n]{1,80}(?:command\ not\ found|no\ such\ file|permission\ denied)[^\n.]{0,40}$
       | error:\ (?-i:E[A-Z]{4,12}): | total\ \d+\n[-dl][-r][-w]
@@ -34,8 +34,8 @@ _OPENINGS = {
 }
 _RECALL_HEADING = re.compile(r"^\W{0,8}plugin/neatmem-dsh/recall\W{0,8}$", re.MULTILINE)
 _PROMPT_HEADING = pattern(r"""(?m)
-    ^\#{1,3}\ ?(?:(?:your\ )?task|role|instructions|output\ format|deliverables?|任务|角色|输出格式
-        |输出要求|交付物?)[:：]?\ *\r?$
+    ^\#{1,3}\ ?(?:(?:your\ )?task|role|instructions|output\ format|deliverables?|任务|角色|输出格式|输出要求
+        |交付物?)[:：]?\ *\r?$
 """)
 _HEADING = re.compile(r"^#{1,3} ?\w", re.MULTILINE)
 _MACHINE_LINE = pattern(r"""

@@ -30,19 +30,16 @@ Key = TypeVar("Key")
 _WORD = re.compile(rf"[{HAN}]+|[^\W{HAN}]+(?:[.'][^\W{HAN}]+)*[+#]*")
 _RECALLING = pattern(r"""
     (?:[-*•]\ |(?:yes|yep|sure|right|of\ course|ok|okay|well|and|also|got\ it|noted|understood
-      |(?:as\ |if\ )?i\ (?:do\ )?(?:remember|recall|know)(?:\ correctly)?|from\ what\ i\ (?:remember
-      |recall|know)
-      |(?:as\ )?you(?:'ve|\ have)?\ (?:previously\ |once\ )?(?:told\ me|mentioned|said)(?:\ (?:earlier
-      |before))?
-      |(?:according\ to|based\ on|from)\ (?:my\ |our\ |the\ |your\ )?(?:memory|memories|notes|records
-      |\w+\ conversations?)
-      |that)\b[,:!\ —-]*
-    |(?:是的|对的?|好的|当然|没错|我记得|记得|根据[^,]{0,8}(?:记忆|记录|对话)|据我所知|[你您](?:之前|以前
-        |曾经)?(?:说过|提到过?|告诉过我))[,:!]?)*
+        |(?:as\ |if\ )?i\ (?:do\ )?(?:remember|recall|know)(?:\ correctly)?
+        |from\ what\ i\ (?:remember|recall|know)|(?:as\ )?you(?:'ve|\ have)?\ (?:previously\ |once\ )?
+        (?:told\ me|mentioned|said)(?:\ (?:earlier|before))?|(?:according\ to|based\ on|from)
+        \ (?:my\ |our\ |the\ |your\ )?(?:memory|memories|notes|records|\w+\ conversations?)|that)\b[,:!\ —-]*
+        |(?:是的|对的?|好的|当然|没错|我记得|记得|根据[^,]{0,8}(?:记忆|记录|对话)|据我所知
+        |[你您](?:之前|以前|曾经)?(?:说过|提到过?|告诉过我))[,:!]?)*
 """)
 _YOU = pattern(r"""
-    ^(?:(?:it|he|she|they)(?:'re)?\b|[他她它])|\byou(?:'re|'ve|r)?\b|[你您]|,?\ as\ you\ (?:mentioned
-        |said|told\ me)(?:\ earlier|\ before)?$|[哦呀啊]$
+    ^(?:(?:it|he|she|they)(?:'re)?\b|[他她它])|\byou(?:'re|'ve|r)?\b|[你您]
+        |,?\ as\ you\ (?:mentioned|said|told\ me)(?:\ earlier|\ before)?$|[哦呀啊]$
 """)
 # Words that change a statement instead of adding detail to it.
 _QUALIFIERS = word_set("""

@@ -41,19 +41,16 @@ _ONE_OF = [
 _MANY_VALUED = word_set("like know speak support learn learning tried can drink 会 支 学 喝")
 _ATTRIBUTE = pattern(r"""
     (?<!\S)(?: name\ be | live-in | work-at | born | favorite(?:\ \S+){1,4}?\ be
-      | (?:timezone|birthday|email|address|editor|ide|shell|os|branch|database|port|version|region|url
-      |host|domain
-          |owner|lead|manager|maintainer|language|framework|license|deadline|employer|title|color|day
-          |directory|folder
-          |path|prefix|format|provider|wife|husband|hometown|linter|formatter|runner
-          |时\ 区|生\ 日|邮\ 箱|地\ 址|编\ 辑\ 器|分\ 支|数\ 据\ 库|端\ 口|版\ 本|负\ 责\ 人|域\ 名
-          |语\ 言|框\ 架|目\ 录|职\ 业)\ be
+      | (?:timezone|birthday|email|address|editor|ide|shell|os|branch|database|port|version|region|url|host
+          |domain|owner|lead|manager|maintainer|language|framework|license|deadline|employer|title|color|day
+          |directory|folder|path|prefix|format|provider|wife|husband|hometown|linter|formatter|runner|时\ 区
+          |生\ 日|邮\ 箱|地\ 址|编\ 辑\ 器|分\ 支|数\ 据\ 库|端\ 口|版\ 本|负\ 责\ 人|域\ 名|语\ 言|框\ 架
+          |目\ 录|职\ 业)\ be
     )\ (?:be\ )?
 """)
 _MEASURED = pattern(r"""
-    (?<!\S)(?:be|use|run|listen|set|default|cost|take|require|expire|start|port|version|limit|timeout
-        |kept|pinned
-      |端\ 口|版\ 本|监\ 听|超\ 时|上\ 限|保\ 留)(?!\S)
+    (?<!\S)(?:be|use|run|listen|set|default|cost|take|require|expire|start|port|version|limit|timeout|kept
+        |pinned|端\ 口|版\ 本|监\ 听|超\ 时|上\ 限|保\ 留)(?!\S)
 """)
 _NUMBER = re.compile(r"(?<!\S)v?\d[\d.,:/-]*+(?=[a-z%]{0,3}(?: \S+){0,2}$)")
 _COMPARISON = re.compile(r"like (.+) (?:over|to) (.+)")

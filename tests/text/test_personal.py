@@ -18,6 +18,7 @@ My editor is vim. | I have a dog named Rex. | I prefer concise answers. | I drin
 Please remember: my daughter is allergic to eggs. | Actually, I use vim again. | I love hiking.
 我叫李明 | 以后都用中文回答我 | 我叫李明，今年30岁，住在杭州。 | 我对花生过敏。 | 我喜欢用空格缩进代码
 记住：我不吃香菜。 | 我的狗叫豆豆 | 我是一名后端工程师 | 我是北京人 | 叫我小王就行 | 我养了一只猫，叫咪咪
+我是李明 | My hobby is climbing | My favourite colour is red
 我的生日是5月3日 | 我最喜欢的颜色是蓝色 | 我平时用vim | 请一直用中文回复 | 我喜欢喝茶，不喜欢咖啡
 """
 NOT_PERSONAL = """
@@ -34,7 +35,9 @@ Call me when it is done. | I'd like a summary. | I have a bug. | I like your pla
 I prefer pnpm for orchard. | I prefer to keep retries at 3. | My shell is hanging. | I love that!
 我觉得应该用Postgres | 我的构建失败了 | 我叫什么名字 | 这个项目里我喜欢用tab | 我喜欢这个方案 | 我叫你别改
 我叫李明，帮我写个脚本 | 以后都用pnpm | 用中文回答 | 他说我喜欢喝茶 | 我是支付模块的负责人 | 我在修改配置
-以后接口都回复JSON | 我喜欢什么 | 你一直没有回答我的问题
+My email is bouncing | My name is displayed twice | I'm Testing | I always start Redis first | I prefer B
+I live reload with vite | Always explain each migration in a comment | 以后回复用户时要带工单号 | 我喜欢B
+what is my name | Who is my wife | 以后接口都回复JSON | 我喜欢什么 | 你一直没有回答我的问题
 """
 
 

@@ -16,6 +16,8 @@ I like tea | User likes tea
 I like tea. | The user really enjoys tea
 My name is Li Ming | User's name is Li Ming.
 My dog is called Biscuit | User has a dog named Biscuit
+I went to Rome | User went to Rome
+I like tea | User likes tea (as of January 2, 2027)
 I'm vegetarian | User is a vegetarian
 I don't like coffee | User dislikes coffee
 I live in Berlin | User is based in Berlin

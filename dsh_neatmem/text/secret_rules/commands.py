@@ -17,20 +17,20 @@ _RULES = [
     """),
     ("@", r"""
         (?<![\w/:.-])[\w.-]{1,64}+:(?!//)([!-~]{3,128}?)@(?:tcp\(|[\w.-]{1,64}+:\d{2,5}\b
-        |\d{1,3}\.\d{1,3}\.\d)
+            |\d{1,3}\.\d{1,3}\.\d)
     """),
     ("@", r"(?:sqlplus\ |expdp\ |impdp\ |oracle:thin:)\w{1,64}+/([!-~]{1,128})@"),
     ("-p", rf"\b(?:mysql\w{{0,8}}|mariadb|7z|unrar|rar){_OPTIONS}(?-i:-p){_ARGUMENT}"),
     ("-p", rf"""
-        \b(?:sshpass|(?:docker|podman|az|oc|cf|registry)\ login
-        |mongo\w{{0,8}}){_OPTIONS}(?-i:-p)\ ?{_ARGUMENT}
+        \b(?:sshpass|(?:docker|podman|az|oc|cf|registry)\ login|mongo\w{{0,8}}){_OPTIONS}(?-i:-p)
+            \ ?{_ARGUMENT}
     """),
     ("-p", rf"\b(?:sqlcmd|bcp|zip|unzip|ipmitool|mosquitto_[ps]ub){_OPTIONS}(?-i:-P)\ ?{_ARGUMENT}"),
     ("-a", rf"\b(?:redis|valkey)-cli{_OPTIONS}-a\ {_ARGUMENT}"),
     ("ldap", rf"\bldap[a-z]{{3,8}}{_OPTIONS}(?-i:-w)\ {_ARGUMENT}"),
     ("-", rf"""
         \b(?:curl|http|https){_OPTIONS}(?:-u|--user|--proxy-user|-a
-        |--auth)[\ =]?["']?[\w.@+\\-]{{1,80}}+:{_ARGUMENT}
+            |--auth)[\ =]?["']?[\w.@+\\-]{{1,80}}+:{_ARGUMENT}
     """),
     ("htpasswd", rf"\bhtpasswd\ -[a-z]{{0,3}}b[a-z]{{0,3}}\ \S{{1,100}}+\ \S{{1,64}}+\ {_ARGUMENT}"),
     ("chpasswd", r"""\becho\ ["']?[\w.-]{1,64}+:([!-~]{1,128}?)["']?\ ?\|\ ?(?:sudo\ )?chpasswd"""),
@@ -42,15 +42,16 @@ _RULES = [
     (":", r"(?m)^[\w.*-]{1,100}+:(?:\d{4,5}|\*):[a-z*][\w-]{0,63}+:[a-z*][\w-]{0,63}+:([!-~]{1,128}+)\r?$"),
     ("smb", rf"\bsmb[a-z]{{3,8}}{_OPTIONS}-U\ ?[\w.\\-]{{1,64}}+%{_ARGUMENT}"),
     ("connect", rf"""connect(?:ion)?\([^\n()]{{1,200}}?,\ ?["']\w{{1,64}}+["'],\ ?{_QUOTED}\)"""),
+    ("rabbitmqctl", rf"\brabbitmqctl\ (?:add_user|change_password)\ \S{{1,64}}+\ {_ARGUMENT}"),
+    ("auth ", rf"(?m)(?:^|>\ )(?-i:AUTH)\ (?!LOGIN|PLAIN)(?:\w{{1,64}}+\ )?{_ARGUMENT}\r?$"),
     ("identified", rf"\bidentified\ (?:with\ \w{{1,40}}\ )?by\ {_QUOTED}"),
     ("auth", rf"""auth\ ?=?\ ?[(\[]\ ?["'][^"'\n]{{1,80}}["'],\ ?{_QUOTED}"""),
-    ("login", rf"""\.login\(["'][^"'\n]{{1,80}}["'],\ ?{_QUOTED}"""),
+    ("(", rf"""(?:\.login|credentials?)\(["'][^"'\n]{{1,80}}["'],\ ?{_QUOTED}"""),
     ("requirepass", rf"""\brequirepass\ (?=["']|\S{{0,64}}[\d_!@]|\S{{1,64}}+\s{{0,2}}$){_ARGUMENT}"""),
     ("authorization", r"""
         authorization["'\]]{0,2}\ ?[:=,]\ ?["'`]?(?:bearer|basic|token|bot|apikey)\ ([\w.~+/=:-]{6,}+)
     """),
 ]  # fmt: skip
-_BY_PLACE = [(word, pattern(source)) for word, source in _RULES]
 _IF_RANDOM = pattern(r"""
     \b(?:bearer|basic)\ ([\w.~+/=-]{12,}+)
   | ://([\w-]{16,}+)(?::x-oauth-basic|:)?@
@@ -63,9 +64,9 @@ _SENTENCE_STOP = re.compile(r"[.,]$")
 
 def scan(text: str) -> Iterator[Span]:
     lowered = text.lower()
-    for word, rule in _BY_PLACE:
+    for word, source in _RULES:
         if word in lowered:
-            for start, end, value in _values(rule, text):
+            for start, end, value in _values(pattern(source), text):
                 if not is_placeholder(value) and not _stands_for_a_password(value):
                     yield "password", start, end
     for start, end, value in _values(_IF_RANDOM, text):

@@ -18,7 +18,8 @@ from dsh_neatmem.text.secret_rules.values import (
 _LABEL = pattern(r"""
     (?=[pstacemlovdbrgu2密口秘私令授验驗安暗金])(?:
         (?P<password> pass(?:word|wd|phrase|code|wort) | pass\ (?:word|phrase) | pas?sw(?:or|ro)d | pwd | psw
-          | (?<![a-z])(?:pw|psk) | (?:(?<=[_.-])|(?<=db)|(?<=store)|(?<=ssh)|(?<=key))pass
+          | (?:(?<![a-z])|(?<=bind)|(?<=root))(?:pw|psk)
+          | (?:(?<=[_.-])|(?<=db)|(?<=store)|(?<=ssh)|(?<=key))pass
           | 密码 | 密碼 | 口令 | 暗号 )
       | (?P<key> (?:api|access|secret|private|app|auth|signing|encryption|master|account|license|subscription)
           [\ _.-]?key | (?<!\[)secret | 密钥 | 秘钥 | 私钥 | 授权码 | 密鑰 | 金鑰 )
@@ -28,14 +29,14 @@ _LABEL = pattern(r"""
           | (?:security|verification|access|door|gate|alarm|unlock|backup|recovery|2fa|mfa|sms)\ code)
           | 验证码 | 驗證碼 | 安全码 )
     )
-    (?:[_.-]?(?:prod(?:uction)?|dev|staging|test|live|base|value|old|new|confirm(?:ation)?|b64|hex
-        |\d\d?(?=["']?\ ?[:=]))){0,2}
+    (?:[_.-]?(?:prod(?:uction)?|dev|staging|test|live|base|value|old|new|confirm(?:ation)?|b64|hex|\d\d?
+        (?=["']?\ ?[:=]))){0,2}
     # Any other end of a variable's name, unless it makes that a setting about the secret.
     (?:_(?!(?:[a-z]{1,12}+_)?(?:
         file|path|dir|len|min|max|id|name|ur[il]|type|env|field|count|ttl|exp|time|reset|policy|endpoint
-        |header|prefix|regex|pattern|enabled|required|alg|hash|limit|arn|ref|label|prompt|size|life|mode
-        |method|version|rate|rot|param|key|store|provider|source|hint|error|encod|check|valid|age|used
-        |usage|budget|user|host|port))
+            |header|prefix|regex|pattern|enabled|required|alg|hash|limit|arn|ref|label|prompt|size|life|mode
+            |method|version|rate|rot|param|key|store|provider|source|hint|error|encod|check|valid|age|used
+            |usage|budget|user|host|port))
       (?-i:[A-Z\d]{1,12}+(?:_[A-Z\d]{1,12}+)?)(?==))?
     (?:(?![a-z_])|(?<![a-z]))
 """)
@@ -43,10 +44,10 @@ _SEED_PHRASE = pattern(r"""
     (?:seed\ phrase|recovery\ phrase|mnemonic|助记词)[^\n]{0,24}?(?:\bis\b:?|[:=是为])\s{0,3}["'“]?
     ((?:[a-z]{3,8}+,?\ ){11,23}[a-z]{3,8})\b
 """)
+# What can join a label to its value: code, an English sentence, a Chinese one, or next to nothing.
 _ASSIGNED = pattern(r"""
-    (?: \\?["'`]?\]?\*{0,2}[\ \t]{0,20}+(?::\ ?(?:str|string|&str)\ ?=|\ ?string\ =|:=
-        |:-(?=[^\s}]{1,128}+\})|=>|={1,3}
-        |:(?!:))(?:\*\*(?=\ ))?
+    (?: \\?["'`]?\]?\*{0,2}[\ \t]{0,20}+(?::\ ?(?:str|string|&str)
+        \ ?=|\ ?string\ =|:=|:-(?=[^\s}]{1,128}+\})|=>|={1,3}|:(?!:))(?:\*\*(?=\ ))?
       | 】\ ?:? | ["']\ value= | \r?\n\ {0,20}value: | ["'],(?=\ ?["'][^"'\n]{1,200}["']\ ?\)) | \((?=["'])
       | >(?=[^<\n]{1,200}</)
     )[\ \t]{0,20}+
@@ -62,8 +63,8 @@ _SAID = pattern(r"""
 """)
 _SAID_IN_CHINESE = pattern(r"""
     \*{0,2}\ ?(?:[（(][^()（）\n]{1,20}[)）])?
-    (?:我|已经|已經|已|现在|現在|目前|暂时|一直|默认|统一|应该|好像|依然|仍然|刚刚|刚|被|先|都|也|还|就
-        |给|帮我|则){0,4}
+    (?:我|已经|已經|已|现在|現在|目前|暂时|一直|默认|统一|应该|好像|依然|仍然|刚刚|刚|被|先|都|也|还|就|给
+        |帮我|则){0,4}
     (?: (?:修改|更改|更新|重置|设置|設置|設定|设定|改|换|換|设|設|变|重设)(?:成|为|為|到)?了?
       | 是 | 为 | 為 | 叫 | 用的是 | 使用 | 用 | 填写? | 输入 | 如下 | (?=:) )
     (?:这个)?\ ?:?\s{0,4}+
@@ -73,60 +74,59 @@ _BESIDE = pattern(r"""
   | \ \|\  | \ \((?=\S{1,64}\)) | [\ \t]{0,8}+
 """)
 _BARE = r"""(?:(?!["`]|</|[&;,]\ ?[a-z_][\w\ ]{0,30}=|\\n)[!-~¡-ɏЀ-ӿ])"""
-_VALUE = pattern(
-    r"""
-    (?:\$\{\w{1,64}+:-)?(?:
-    [bfru]?\\?"(?P<double>[^"\n]{0,400}?)\\?" | [bfnru]?'(?P<single>[^'\n]{0,400}+)'
-        | `(?P<tick>[^`\n]{1,400}+)`
-  | [“‘「『【](?P<curly>[^”’」』】\n]{1,400}+)[”’」』】] | \*\*(?P<bold>[^\s*]{1,200}+)\*\*
-  | ["']?(?P<bare>"""
-    + _BARE
-    + r"""{1,96}+) )
-"""
-)
+_VALUE = pattern(rf"""
+    (?:\$\{{\w{{1,64}}+:-)?   # the default of a shell variable
+    (?: (?:""(?="[^"]))?[bfru]?\\?"(?P<double>[^"\n]{{0,400}}?)\\?"
+      | (?:''(?='[^']))?[bfnru]?'(?P<single>[^'\n]{{0,400}}+)'
+      | `(?P<tick>[^`\n]{{1,400}}+)`
+      | [“‘「『【](?P<curly>[^”’」』】\n]{{1,400}}+)[”’」』】]
+      | \*\*(?P<bold>[^\s*]{{1,200}}+)\*\*
+      | ["']?(?P<bare>{_BARE}{{1,96}}+) )
+""")
 _REST_OF_VALUE = pattern(_BARE + "*+")
 _HAN_VALUE = re.compile(r"[^\W\da-zA-Z_]{1,10}+[!-~]{0,40}+(?=[\s，。；、）]|$)")
+# A user and a password in a pair, as in "login: admin / hunter2".
 _LOGIN = pattern(r"""
-    (?:log\ ?in|sign\ in|ssh\ in|account|credentials?|creds|user(?:name)?\ ?(?:/|and)\ ?pass(?:word)?
-        |[账帐][号户]|用户名)
-    [^\n/]{0,32}?(?<![\w/.:@-])(?P<user>[\w.@-]{2,48}+)(?:\ ?/\ ?|:|\ and\ )(?P<value>(?:
-        (?![/"'`])[!-~]){5,64}+)(?!/)
+    (?:log\ ?in|sign\ in|ssh\ in|account|credentials?|creds|user(?:name)?\ ?(?:/|and)
+        \ ?pass(?:word)?|[账帐][号户]|用户名)
+    [^\n/]{0,32}?(?<![\w/.:@-])(?P<user>[\w.@-]{2,48}+)(?:\ ?/\ ?|:|\ and\ )
+    (?P<value>(?:(?![/"'`])[!-~]){5,64}+)(?!/)
 """)
+_ADMIN = pattern(r"""(?<![\w/.-])(?P<user>admin|root)\ /\ (?P<value>(?:(?![/"'`])[!-~]){5,64}+)(?!/)""")
 _NAMED_AFTERWARDS = pattern(r"""
-    ["'`”]?\ ?(?:(?:(?:is|as|was)\ (?:my|the|our|your)|an?)\ (?:[a-z-]{1,16}\ ){0,2}(?:password|passphrase
-        |passcode|pin)
+    ["'`”]?\ ?(?:(?:(?:is|as|was|(?:when|if)\ [a-z\ ]{1,16}?\ for)\ (?:my|the|our|your|a)|an?)
+        \ (?:[a-z-]{1,16}\ ){0,2}(?:password|passphrase|passcode|pin)
                  (?=\ ?(?:[^\w\ ]|$)|\ (?:for|to|on|of|and|when|if)\b)
                | (?:就?是|作为|当作?)[^\s，。,.]{0,10}?(?:密码|口令)(?!\w|[^\s，。,.!；])
                | [这那]个(?:密码|口令))
 """)
+# "The password policy is …" gives no password.
 _NOT_ITS_VALUE = pattern(r"""
-    \ (?:policy|field|reset|file|hash\w*|manager|rules?|form|page|input|prompt|length|column|auth\w*|bug
-        |flow|check
-        |valid\w+|change|expir\w+|strength|module|librar\w+|test\w*|storage|less|protect\w+)\b
+    \ (?:policy|field|reset|file|hash\w*|manager|rules?|form|page|input|prompt|length|column|auth\w*|bug|flow
+        |check|valid\w+|change|expir\w+|strength|module|librar\w+|test\w*|storage|less|protect\w+)\b
   | 策略|字段|框|重置|文件|规则|长度|强度|接口|页|错误|校验|模块|功能|加密|算法
 """)
 _LATER = pattern(r"""
     (?:(?![.!?]\s|[。！？\n]).){0,60}?
-    (?:\b(?:be|is|was|it['’]?s|try|typed?|enter(?:ed)?|tried|now|became)[:,]?\ | [:，—]\ ?| (?:是|为|成了?|用
-        |试试?|输入?)\ ?)
+    (?:\b(?:be|is|was|it['’]?s|try|typed?|enter(?:ed)?|tried|now|became)[:,]?\ | [:，—]\ ?
+        | (?:是|为|成了?|用|试试?|输入?)\ ?)
     ["'`“]?(?P<value>(?=[a-z]{0,40}+[\d!@\#$%^&*_-])(?:(?!["'`])[!-~]){6,64}+)
 """)
 _SUBJECT = pattern(r"\b(?:i|we|you|they|to|can|should|must|will|just|then|please|tests?|not)\ $")
 _FLAG = pattern(r"(?:^|\s)--?(?:[a-z]+-?)?(?:[a-z]+-)?$")
 _SETTER = pattern(r"""(?:set|with|put|add|define|header|\.)(?:[a-z]*\(["'][\w.\#-]*|[a-z_]*)$""")
 _LAST_WORD = re.compile(r"(?:(?![\"'`])[!-~]){4,}$")
+# Before "token" or "secret": an ARN's account, or a word that gives it another sense.
 _NOT_SECRET = pattern(r"""
-    \d{12}:$ | (?<![a-z])(?:next_?page|max|min|num|next|page|continuation|pagination|eos|bos|pad|unk|stop
-        |sep|cls
-        |mask|design|cancel
-        |cancellation
-      |has|is|use|show|require|forgot|first|second|last|one|per|gpio|led|old(?=pwd)|test|tests|render
-      |lint)[\ _-]?$
+    \d{12}:$ | (?<![a-z])(?:next_?page|max|min|num|next|page|continuation|pagination|eos|bos|pad|unk|stop|sep
+        |cls|mask|design|cancel|cancellation|has|is|use|show|require|forgot|first|second|last|one|per|gpio
+        |led)[\ _-]?$
 """)
 _MEASURE = pattern(r"""
     \ ?(?:位|个|天|次|字|分钟|小时|秒|年|(?:char|digit|bit|byte|day|second|token|time|iteration
         |round)[a-z]*\b)
 """)
+# After a one-word value, this shows that it was no start of a sentence.
 _STATEMENT_END = re.compile(
     r"""[ \t]{0,8}(?:[\r\n#&;,}\])"'`<，。；]|\.(?!\w)|$|[^\x00-\x7f]|-{1,2}\w|\w{1,30}[=:])"""
 )
@@ -146,7 +146,7 @@ def scan(text: str) -> Iterator[Span]:
     for match in _SEED_PHRASE.finditer(text):
         if not re.search(r"\b(?:the|and|for|with|are|was)\b", match[1]):
             yield "private-key", *match.span(1)
-    for match in _LOGIN.finditer(text):
+    for match in (*_LOGIN.finditer(text), *_ADMIN.finditer(text)):
         value = _trim(match["value"])
         if len(value) >= 6 and _is_surely_a_password(value) and not _is_a_second_name(match):
             yield "password", match.start("value"), match.start("value") + len(value)
@@ -219,6 +219,8 @@ def _said_length(value: str, match: re.Match[str], *, sure: bool) -> int:
         return len(value) if sure or len(value) >= 6 else 0
     if match.lastgroup != "bare":
         return len(value) if not is_chinese_talk(value) and (sure or spoken_length(value, 0)) else 0
+    # No Chinese sentence goes on with an English word after 密码, unless that is the password.
+    sure = sure or before(match.string, match.start(), 2) in ("密码", "密碼")
     return spoken_length(match.string, match.start("bare")) if sure else 0
 
 

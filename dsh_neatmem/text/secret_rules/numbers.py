@@ -32,9 +32,8 @@ _NAME = r"""
         |unionpay)\b
             | 卡号 | 卡號 | 银行卡 | 信用卡 | 储蓄卡 | 借记卡 )
   | \b(?:ssn|social\ (?:security|insurance)|national\ (?:id|insurance|identity)|id[\ _]?card
-      |identity\ (?:card|number)
-       |resident\ id|passport|aadhaa?r|nric|hkid|nino|(?-i:SIN|NI|NHS|PAN)|cpf|dni|bsn|pesel|personnummer
-       |driver'?s?\ licen[cs]e|tax\ (?:id|file))\b
+        |identity\ (?:card|number)|resident\ id|passport|aadhaa?r|nric|hkid|nino|(?-i:SIN|NI|NHS|PAN)|cpf|dni
+        |bsn|pesel|personnummer|driver'?s?\ licen[cs]e|tax\ (?:id|file))\b
   | 身份证 | 身份證 | 身分證 | 证件号 | 护照 | 護照 | 社保号 | 驾驶证
 """
 _NAMED = pattern(rf"""
@@ -46,6 +45,8 @@ _CUE = pattern(rf"{_NAME} | \b(?:card|pay|paid|charge|my\ id)\b | 卡")
 
 
 def scan(text: str) -> Iterator[Span]:
+    if not re.search(r"\d\d", text):
+        return
     for match in _CARD.finditer(text):
         digits = re.sub(r"\D", "", match[0])
         # Three digits after a spaced number may be its security code.

@@ -31,8 +31,8 @@ _INFLECTED = pattern(
 )
 _CLAUSE = pattern(r"""
     (?:[a-z][a-z'.-]{0,40}(?<![.'])\b)(?:\ [a-z][a-z'-]{0,40}+){0,7}?
-    (?=!{0,3}(?:[,;)"'`\r\n]|\.(?!\w)|$|\ ?[^\x00-\x7f]|\ [-(\#]|\ (?:and|but|so|if|for|now|btw|please
-        |in\ case|by\ the)\b)|!)
+    (?=!{0,3}(?:[,;)"'`\r\n]|\.(?!\w)|$|\ ?[^\x00-\x7f]|\ [-(\#]
+        |\ (?:and|but|so|if|for|now|btw|please|in\ case|by\ the)\b)|!)
 """)
 _CHINESE_TALK = re.compile(
     "[的了吗呢吧啥个位不没在被和或由用是]|什么|多少|怎|哪|错|对|正确|必|空|明文|密文|加密|哈希|默认|随机|敏感|安全|至少|"

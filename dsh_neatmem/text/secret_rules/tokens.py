@@ -55,7 +55,7 @@ _PRIVATE_KEY = re.compile(
          (?:{_BREAK}(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,100}}+){{0,4}}
          (?:{_BREAK})?{_BODY}{_TAIL}
        | (?<![A-Za-z\d+/])(?=MII\w{{2}}[AQgw]IBA(?:AK|DAN)|b3BlbnNzaC1rZXktdjE|MHcCAQEE|MIGHAgEAMBMG
-       |MC4CAQAwBQYDK2V)
+           |MC4CAQAwBQYDK2V)
          {_BODY}{_TAIL}
        | Private-Lines:\ \d{{1,3}}\s{{1,2}}{_BODY}{_TAIL}""",
     re.ASCII | re.VERBOSE,
@@ -64,9 +64,8 @@ _KEY_WITHOUT_HEADER = re.compile(rf"(?<![A-Za-z\d+/=]){_BODY}{_TAIL}", re.ASCII 
 
 _CANDIDATE = re.compile(r"(?<![\w+/-])[\w+/-]{16,}+(?:\.[\w+/-]{6,}+)*+={0,2}", re.ASCII)
 _CREDENTIAL = pattern(r"""
-    (?<![a-z])(?:(?:api|access|app|secret)?(?:keys?|tokens?|secrets?)|credentials?|creds|passwords?
-        |bearer|pat|sk
-      |auth|login|authenticate|authorization)(?![a-z])
+    (?<![a-z])(?:(?:api|access|app|secret)?(?:keys?|tokens?|secrets?)|credentials?|creds|passwords?|bearer
+        |pat|sk|auth|login|authenticate|authorization)(?![a-z])
   | (?-i:[a-z](?:Key|Token|Secret)) | 密钥 | 秘钥 | 私钥 | 令牌 | 凭证 | 凭据 | 密码 | 授权码 | 金鑰
       | 密鑰 | 鉴权
 """)
@@ -74,8 +73,9 @@ _NAMED_AFTERWARDS = pattern(r"""
     ["'`]?\ ?(?:(?:is|as)\ (?:my|the|our|your)|就?是|作为)[^.,;\n，。]{0,24}?(?:key|token|secret|密钥|令牌)
 """)
 _NOT_A_CREDENTIAL = pattern(r"""
-    (?:public|pub|primary|foreign|cache|idempotency|partition|sort|page|pagination|continuation|next|object|s3
-      |host|recv|gpg|pgp|publishable|site|dedupe?|row|routing|redis|lock)[\ _-]?(?:key|token)
+    (?:public|pub|primary|foreign|cache|idempotency|partition|sort|page|pagination|continuation|next|object
+        |s3|host|(?:row|record|entry|item)\ with|recv|gpg|pgp|publishable|site|dedupe?|row|routing|redis
+        |lock)[\ _-]?(?:key|token)
 """)
 _OBJECT_ID = re.compile(r"[a-z]{2,12}[_-]|sha\d|Qm|bafy|0x|AAAA|[13][a-km-zA-HJ-NP-Z1-9]{25,34}$")
 # What password rules make people choose: both cases, a digit and a symbol.

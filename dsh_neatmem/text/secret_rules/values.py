@@ -17,12 +17,12 @@ _PLACEHOLDER = pattern(r"""
   | ^(?:null|nil|none|undefined|true|false|yes|no|on|off|n/a|tbd|todo|empty|required|optional|hidden|masked)$
 """)
 _CODE = pattern(r"""
-    (?-i:^[(*&]?(?:(?:[a-z_$]+|[A-Z][a-z]+|[A-Z]+_)(?:[A-Z]+[a-z]+)*+(?:64|32|256|2)?(?:\.|::|->|_
-        |(?=[(\[])))++[(\[])
+    (?-i:^[(*&]?(?:(?:[a-z_$]+|[A-Z][a-z]+|[A-Z]+_)(?:[A-Z]+[a-z]+)*+(?:64|32|256|2)?
+        (?:\.|::|->|_|(?=[(\[])))++[(\[])
       (?!\d{2,}[)\]]?[!-~]{0,2}$)
   | (?-i:^[A-Z]{2,}[A-Za-z]{6,}\()
   | ^(?:os|process|self|this|req|request|env|config|cfg|conf|settings|args|opts|options|vars?|secrets|props
-      |data|params|ctx|form|user|import|local|response|res|resp|url|proxy|parsed|e|event)(?:\.|->)[a-z_]
+        |data|params|ctx|form|user|import|local|response|res|resp|url|proxy|parsed|e|event)(?:\.|->)[a-z_]
   | ^(?:await|new|lambda|function)$ | ^(?:optional|option|list|annotated)[\[<] | ^!(?:vault|ref|secret|sub)$
 """)
 _TYPE = pattern(r"""
@@ -42,7 +42,7 @@ _VARIABLE = pattern(r"""
 """)
 _TERM = pattern(r"""
     ^(?:(?:sha|md|aes|rsa|utf|base|pbkdf|argon|oauth|wpa|tls|ssl|hs|rs|es|ed|x|iso|rfc|http|ipv|sm|int|uint
-           |gpt|win|python|pkcs|fido|cve|scram-sha|hmac-sha)[-#]?\d+[a-z]{0,2}(?:-[a-z\d]+)*
+        |gpt|win|python|pkcs|fido|cve|scram-sha|hmac-sha)[-#]?\d+[a-z]{0,2}(?:-[a-z\d]+)*
       | [bs]crypt | 1password | lastpass | keepass(?:xc)? | bitwarden | github | gitlab | macos | [2m]fa | k8s
       | v\d+(?:\.\d+)* | \d+(?:\.\d+){2,3} | \d{4}-\d\d-\d\d(?:t[\d:.+z-]+)? | \d\d?:\d\d
       | \d{1,4}(?:[-~]\d{1,3})?\+?-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|min|ms|[hkm]b?)
@@ -54,10 +54,10 @@ _HEX = pattern(r"[\da-f-]+")
 # What stands before a random-looking string or a long number that is no secret.
 HARMLESS = pattern(r"""
     (?: (?<![a-z])(?:commit|sha\d*|md5|hash|digest|checksum|integrity|etag|fingerprint|revision|rev|uuid|guid
-          |ids?|sid|trace|request|order|invoice|tracking|ticket|serial|build|version|timestamp|public|pub|imei
-          |transaction|txn?|ref|reference|receipt|shipment|parcel|part|sku|isbn|ean|barcode|job|run|nonce
-          |idempotency|cache|cursor|page|address|branch|image|container|file|folder|ssh-\w+|base64|cid
-          |phone|tel|case|batch|primary|partition|publishable)(?![a-z])
+        |ids?|sid|trace|request|order|invoice|tracking|ticket|serial|build|version|timestamp|public|pub|imei
+        |transaction|txn?|ref|reference|receipt|shipment|parcel|part|sku|isbn|ean|barcode|job|run|nonce
+        |idempotency|cache|cursor|page|address|branch|image|container|file|folder|ssh-\w+|base64|cid|phone
+        |tel|case|batch|primary|partition|publishable)(?![a-z])
       | (?-i:[a-z]I[dD]\b) | 提交 | 哈希 | 订单 | 单号 | 编号 | 流水 | 序列号 | 版本 | 时间戳 | 公钥
       | 指纹 | 校验
       | 快递 | 交易 | 地址 | 发票 | 批次 | 条码 | 电话 )
