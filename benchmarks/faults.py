@@ -1,13 +1,12 @@
 """The fault run: does every turn arrive once, in order and with its own time, whatever crashes?"""
 
 import random
-import sqlite3
 import sys
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -20,7 +19,7 @@ from deepseek_harness.errors import TransportClosedError
 from benchmarks.plugin import arrival
 from benchmarks.plugin.arrival import Said
 from benchmarks.plugin.report import options, progress, table
-from benchmarks.plugin.stage import NAMES, CrashableNeatMem, connect, home_at, prompt_of, scratch
+from benchmarks.plugin.stage import NAMES, CrashableNeatMem, backlog, connect, home_at, prompt_of, scratch
 from fake_server.api.faults import Switch
 from tests.rigs import wait_until
 from tests.rigs.envs import NEW_HOST
@@ -41,7 +40,7 @@ SAYINGS = (
 )
 REPEATED = 0.15
 TURNS_IN_A_CONVERSATION = 15
-SETTLE_S = 90
+STUCK_S = 90
 
 METHOD = """{hosts} real hosts share one home and talk at once, each in one conversation after another; two of
 them work in the same project. {repeated:.0%} of the turns repeat an earlier turn of their conversation word
@@ -199,21 +198,20 @@ class FaultRun:
 
     def settle(self) -> None:
         """The next host has to deliver all that is left, unasked. What it does not will show as lost."""
-        with self.home.open(), suppress(AssertionError):
-            wait_until(lambda: not _backlog(self.home), "delivery", SETTLE_S, 0.2)
+        with self.home.open():
+            before, moved_at = 0, time.monotonic()
+            while (
+                left := backlog(self.home, "outbox", "unflushed")
+            ) and time.monotonic() < moved_at + STUCK_S:
+                if left != before:
+                    before, moved_at = left, time.monotonic()
+                time.sleep(0.2)
 
 
 def _is_alive(process: psutil.Process) -> bool:
     with suppress(psutil.NoSuchProcess):
         return process.status() != psutil.STATUS_ZOMBIE
     return False
-
-
-def _backlog(home: Home) -> bool:
-    if any((home.path / "neatmem" / "spool").glob("*.turn-v1")):
-        return True
-    with closing(sqlite3.connect(home.path / "neatmem" / "ledger.sqlite")) as ledger:
-        return bool(ledger.execute("SELECT 1 FROM outbox UNION ALL SELECT 1 FROM unflushed").fetchone())
 
 
 def fault_run(

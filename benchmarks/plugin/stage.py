@@ -2,19 +2,23 @@
 
 import io
 import os
+import sqlite3
 import subprocess
 import tempfile
+import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
+from contextlib import closing, contextmanager, redirect_stderr
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
 import httpx
 import psutil
+from deepseek_harness import Session
 
-from tests.rigs import REPO, stop
+from dsh_neatmem.account import data_folder
+from tests.rigs import REPO, stop, wait_until
 from tests.rigs.envs import NEW_HOST
 from tests.rigs.host import Home
 from tests.rigs.real_neatmem import SERVE, RealNeatMem
@@ -86,3 +90,55 @@ class CrashableNeatMem(RealNeatMem):
         self._cleanup.callback(stop, self._cleanup.enter_context(child))
         self.pid = child.pid
         self._await_ping(child, self.url)
+
+
+class Turn(NamedTuple):
+    wait: float  # from the SDK's call until the model has its request
+    took: float  # until the SDK has the turn's end
+    request: Request
+    injected: list[str]
+
+
+def take_turn(home: Home, session: Session, prompt: str, reply: str = "ok") -> Turn:
+    asked: list[tuple[float, Request]] = []
+    home.model.script.append(lambda request: asked.append((time.perf_counter(), request)) or reply)
+    started = time.perf_counter()
+    result = session.run(prompt)
+    took = time.perf_counter() - started
+    assert result.finish_reason == "completed", result.events[-1]
+    added = [event["data"] for event in result.events if event["type"] == "user/message"]
+    injected = [each["content"][0]["text"] for each in added if each["source"]["kind"].startswith("plugin:")]
+    return Turn(asked[0][0] - started, took, asked[0][1], injected)
+
+
+def await_embeddings(http: httpx.Client, user_id: str = USER_ID) -> None:
+    """The reference server embeds in the background, and searches by words meanwhile."""
+
+    def is_ready() -> bool:
+        search = post(http, "/v1/stats/", user_id=user_id)["search"]
+        return search["mode"] != "words" and not search["unembedded"]
+
+    wait_until(is_ready, "the server to embed its memories", timeout=3600, interval=0.5)
+
+
+def await_rest(*processes: psutil.Process) -> None:
+    """Until background work is over, so that it is not charged to whatever is timed next."""
+
+    def is_resting() -> bool:
+        before = sum(sum(each.cpu_times()[:2]) for each in processes)
+        time.sleep(0.1)
+        return sum(sum(each.cpu_times()[:2]) for each in processes) - before < 0.015
+
+    wait_until(lambda: not processes or is_resting(), "background work to end", timeout=600, interval=0)
+
+
+def mebibytes(process: psutil.Process) -> float:
+    return process.memory_info().rss / 2**20
+
+
+def backlog(home: Home, *tables: str) -> int:
+    """How much is still in the bridge's spool and in these tables of the ledger."""
+    folder = data_folder(home.path)
+    spooled = len(list((folder / "spool").glob("*.turn-v1")))
+    with closing(sqlite3.connect(folder / "ledger.sqlite")) as ledger:
+        return spooled + sum(ledger.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in tables)
