@@ -4,7 +4,7 @@ The server drops a message that it already holds, which makes a resend safe.
 """
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -12,14 +12,18 @@ import anyio
 
 from ..account import Account
 from ..client import Message
-from ..errors import NeatMemError, ServerFault
+from ..errors import NeatMemError, NotFound, ServerFault
 from ..scopes import PREFIX, run_id
-from .extraction import flush, make_room, note_writes
+from ..text import sentences
+from ..text.similar import ClaimIndex
+from .extraction import flush, make_room, note_writes, unflushed
 from .outbox import without_held
 
 _BATCH_MESSAGES = 50
 _BATCH_CHARS = 200_000
 _BAD_MESSAGE = (400, 413, 422)
+_EXTRACTED_TOGETHER = 10
+_COMPARED_CHARS = 2000
 _TRIALS = 4
 _CANARY_RUN = f"{PREFIX}canary"
 _AS_WHITESPACE = str.maketrans("01", " \t")
@@ -78,10 +82,37 @@ async def _send_or_set_aside(account: Account, row: sqlite3.Row) -> None:
     await account.ledger.execute("UPDATE outbox SET refusal = ? WHERE seq = ?", str(refusal), row["seq"])
 
 
-async def _deliver_batch(account: Account, batch: list[sqlite3.Row]) -> None:
+def _first_correction(earlier: Sequence[Message], batch: Sequence[sqlite3.Row]) -> int | None:
+    """The place in `batch` of the first message that contradicts what the user said before it."""
+    said: ClaimIndex[int] = ClaimIndex()
+    messages = [*earlier, *(Message(row["role"], row["content"]) for row in batch)]
+    for place, message in enumerate(messages, -len(earlier)):
+        claims = sentences.split(message.content[:_COMPARED_CHARS]) if message.role == "user" else []
+        if place >= 0 and any(said.contradicted(claim) is not None for claim in claims):
+            return place
+        for claim in claims:
+            said.add(place, claim)
+    return None
+
+
+async def _extract_what_comes_first(account: Account, batch: list[sqlite3.Row]) -> list[sqlite3.Row]:
+    """A statement replaces an older one only if that is a memory already. Returns what can be sent now."""
     owner, session = batch[0]["owner"], batch[0]["session"]
-    with suppress(ServerFault):  # what another conversation said earlier must be extracted earlier
+    earlier: list[Message] = []
+    with suppress(ServerFault, NotFound):
         await flush(account, lambda row: row["owner"] == owner and row["session"] != session)
+        if any((row["owner"], row["session"]) == (owner, session) for row in unflushed(account)):
+            earlier = await account.client.last_messages(
+                agent_id=owner, run_id=run_id(session), limit=_EXTRACTED_TOGETHER
+            )
+        if _first_correction(earlier[::-1], batch) == 0:
+            earlier = []
+            await flush(account, lambda row: row["owner"] == owner)
+    return batch[: _first_correction(earlier[::-1], batch) or None]
+
+
+async def _deliver_batch(account: Account, batch: list[sqlite3.Row]) -> None:
+    owner = batch[0]["owner"]
     await make_room(account, owner, len(batch))
     try:
         await _send(account, batch)
@@ -98,6 +129,6 @@ async def deliver(account: Account, progress: Callable[[int], None] = lambda cou
     if _next_batch(account):
         async with account.ledger.exclusive(f"deliver-{account.realm.id}"):
             while batch := _next_batch(account):
-                await _deliver_batch(account, batch)
+                await _deliver_batch(account, batch := await _extract_what_comes_first(account, batch))
                 progress(done := done + len(batch))
     return done

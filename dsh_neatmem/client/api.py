@@ -243,6 +243,15 @@ class NeatMemClient:
                 if is_last:
                     raise
 
+    async def last_messages(self, *, agent_id: str, run_id: str, limit: int) -> list[Message]:
+        """What was last sent with these ids, newest first."""
+        return await self._wire.call(
+            "POST",
+            "/v1/messages/query/",
+            self._scope(agent_id, run_id) | {"limit": limit},
+            read=lambda reply: [Message(row["role"], row["content"] or "") for row in reply["messages"]],
+        )
+
     async def forget_messages(self, *, run_id: str) -> None:
         """Delete a run's stored messages. Its memories stay."""
         await self._wire.call("POST", "/v1/messages/delete/", self._scope(None, run_id), read=dict)

@@ -73,7 +73,7 @@ def _installation(call: Call) -> Iterator[Check]:
                 "predecessor",
                 "warn",
                 f"{old} is still loaded in {name}",
-                f"Run `dsh plugin --profile {name} remove {old}`.",
+                f"Run `dsh-neatmem install --profile {name}`, which unloads it.",
             )
 
 

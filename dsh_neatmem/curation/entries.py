@@ -14,7 +14,15 @@ from ..text.similar import digest
 from ..transfer.records import Change, Record
 
 TICKET = "dsh_ticket"
-_DESCRIBED = ("timestamp", "kind", "speaker", "source", "note", "attr_source", TICKET)
+_DESCRIBED = ("timestamp", "speaker", "dsh_source", "dsh_note", "attr_source", TICKET)
+# The kinds that `Record.kind` holds, and NeatMem's own bookkeeping.
+_IMPLIED = (
+    ("kind", "fact"),
+    ("kind", "episode"),
+    ("source", "custom_add"),
+    ("dedup_count", 0),
+    ("category", ""),
+)
 
 
 @dataclass(frozen=True)
@@ -73,15 +81,20 @@ def _from_memory(memory: Memory, row: sqlite3.Row | None) -> Entry:
         owner=memory.agent_id or None,
         session=memory.run_id,
         kind="episode" if metadata.get("kind") == "episode" else "fact",
-        speaker=_word(metadata.get("speaker")),
+        speaker=_word(metadata.get("speaker"))
+        or ("assistant" if metadata.get("attr_source") == "assistant" else None),
         pinned=bool(row and row["pinned"]),
         created_at=min(said_at, memory.created_at.timestamp() if memory.created_at else said_at),
         updated_at=said_at,
-        source=_word(metadata.get("source")) or ("conversation" if memory.run_id else None),
-        note=_word(metadata.get("note")),
+        source=_word(metadata.get("dsh_source")) or ("conversation" if memory.run_id else None),
+        note=_word(metadata.get("dsh_note")),
         conflict_with=row["conflict"] if row else None,
         recalled=row["recalled"] if row else 0,
-        metadata={key: value for key, value in metadata.items() if key not in _DESCRIBED},
+        metadata={
+            key: value
+            for key, value in metadata.items()
+            if key not in _DESCRIBED and (key, value) not in _IMPLIED
+        },
     )
     return Entry(record, memory, row)
 
@@ -139,10 +152,18 @@ def earlier_text(record: Record) -> str | None:
 
 
 def as_note(record: Record, ticket: str) -> Note:
-    described = {"kind": record.kind, "speaker": record.speaker, "source": record.source, "note": record.note}
+    described = {
+        "kind": record.kind,
+        "speaker": record.speaker,
+        "dsh_source": record.source,
+        "dsh_note": record.note,
+    }
+    if record.speaker == "assistant":  # NeatMem merges only what one speaker said
+        described["attr_source"] = "assistant"
     described |= {"timestamp": iso(record.updated_at) if record.updated_at else None, TICKET: ticket}
     created_at = datetime.fromtimestamp(record.created_at, UTC) if record.created_at else None
-    metadata = record.metadata | {key: value for key, value in described.items() if value}
+    metadata = {key: value for key, value in described.items() if value}
+    metadata |= {key: value for key, value in record.metadata.items() if key not in _DESCRIBED}
     return Note(record.text, record.owner, record.session, created_at, metadata)
 
 

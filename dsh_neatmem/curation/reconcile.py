@@ -51,9 +51,10 @@ async def _record(account: Account, entries: list[Entry]) -> None:
 
 async def reconcile(account: Account) -> None:
     realm = account.realm
-    if (cursor := realm.note("reconciled")) is None:
-        cursor = realm.note("first used", time.time()) - _FIRST_LOOK_S
-    filters = {"updated_at": {"gte": iso(cursor - _OVERLAP_S)}}
+    now = time.time()
+    last = realm.note("reconciled") or {"cursor": realm.note("first used", now) - _FIRST_LOOK_S, "moved": now}
+    cursor = last["cursor"]
+    filters = {"updated_at": {"gte": iso(cursor - _OVERLAP_S * bool(last["moved"]))}}
     memories = [memory async for memory in account.client.memories(filters=filters, page_size=_CHUNK)]
     for start in range(0, len(memories), _CHUNK):
         async with moves_lock(account):
@@ -70,4 +71,7 @@ async def reconcile(account: Account) -> None:
                 await _take_back(account, entry)
     # Capped by our own clock, so that one memory dated in the future cannot hide those after it.
     newest = max((memory.changed_at.timestamp() for memory in memories), default=cursor)
-    await realm.save_note("reconciled", max(cursor, min(newest, time.time())))
+    if newest > cursor:
+        await realm.save_note("reconciled", {"cursor": min(newest, time.time()), "moved": time.time()})
+    else:  # once the cursor has rested for the overlap, every slow write has landed and been seen
+        await realm.save_note("reconciled", last | ({"moved": 0} if now - last["moved"] > _OVERLAP_S else {}))

@@ -26,7 +26,6 @@ def main() -> None:
         "recall": settings.recall_enabled,
         "capture": settings.capture_enabled,
         "timeoutMs": settings.recall_timeout_ms,
-        "allowRemote": settings.webui_allow_remote,
         "tools": tool_specs() if settings.tools_enabled else [],
     }
     pipe.send(id=hello["id"], result=answer)

@@ -2,7 +2,8 @@
 import path from 'node:path'
 import { Instructions } from './instructions.js'
 import { askModel, listRoutes } from './model.js'
-import { checkHost, dshHome } from './python.js'
+import { attachPanel } from './panel.js'
+import { checkHost, dshHome, installRecord, trustedEnv } from './python.js'
 import { Spool } from './spool.js'
 import { describe, isFromUser, isOurs, isSubagent, ourMessage, statusMessage, textOf } from './view.js'
 import { LATE, Worker, within } from './worker.js'
@@ -47,7 +48,7 @@ class Bridge {
 
   /** All that decides the settings. It travels with each turn, which another host may deliver. */
   get origin() {
-    const { env = process.env, record = {} } = this.worker.launch ?? {}
+    const { env = trustedEnv(this.ctx), record = installRecord(this.ctx) } = this.worker.launch ?? {}
     const ours = Object.entries(env).filter(([key, value]) => value && /^DSH_NEATMEM_/i.test(key))
     return { config: this.config, record, env: Object.fromEntries(ours) }
   }
@@ -98,6 +99,7 @@ class Bridge {
   attach() {
     const { ctx } = this
     this.instructions = new Instructions(ctx, this.worker, RECALL_MS)
+    this.panel = attachPanel(ctx, { launch: () => this.worker.launch, greeting: this.greeting, warn: this.warn })
     ctx.on('agent/pre-step', async (step, next) => {
       const decision = await next()
       if (!this.isOn || step.step !== 1 || decision.kind !== 'enter' || !decision.messages.length) return decision
@@ -220,7 +222,7 @@ class Bridge {
     this.#stopping.abort()
     await within(HAND_OVER_MS, this.spool.drain())
     this.spool.close()
-    await this.worker.stop(CLOSE_MS)
+    await Promise.all([this.worker.stop(CLOSE_MS), this.panel?.close()])
   }
 }
 

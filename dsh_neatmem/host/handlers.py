@@ -23,6 +23,7 @@ from ..ledger import Realm
 from ..ledger.conversations import Conversation, mode_of, reads, writes
 from ..recall import audit
 from ..recall.gather import Recall, gather
+from ..sanitize import query_text
 from . import requests
 from .chores import Chores
 from .health import Health, with_remedy
@@ -111,7 +112,7 @@ class Handlers:
             raise
         self._health.worked("capture", "ledger")
         chores.turn_ended(request.session.id, is_last=not request.is_live)
-        await self._visit(account, request.session.cwd)
+        await self._visit(account, request.session.conversation.folder)
 
     async def started(self, params: object) -> None:
         session = requests.InSession.model_validate(params).session
@@ -151,7 +152,7 @@ class Handlers:
 
         call = Call(
             worker.home,
-            request.session.cwd or Path.home(),
+            request.session.conversation.folder or Path.home(),
             lambda: self._settings,
             account,
             worker.origin["record"].get("profile"),
@@ -262,6 +263,7 @@ class Handlers:
     async def _open_early(self) -> None:
         with suppress(Error):
             await self._open()
+        query_text("a password of 1")  # compiles the masking rules before a turn needs them
 
     async def _keep_open(self, task_status: TaskStatus[Error | None]) -> None:
         try:

@@ -19,13 +19,15 @@ class Request(BaseModel):
 
 class Session(Request):
     id: str = Field(min_length=1, max_length=500)
-    cwd: Path | None = None
+    cwd: str | None = Field(None, pattern=r"^[^\x00]*$", max_length=32_767)
     parent: str | None = None
     created_at: float = 0
 
     @property
     def conversation(self) -> Conversation:
-        return Conversation(self.id, self.cwd, self.parent, self.created_at / 1000)
+        return Conversation(
+            self.id, Path(self.cwd) if self.cwd else None, self.parent, self.created_at / 1000
+        )
 
 
 class InSession(Request):

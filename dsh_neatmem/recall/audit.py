@@ -125,11 +125,19 @@ async def _afield(account: Account, query: str, view: View) -> list[Entry]:
 
 
 async def _completed(
-    account: Account, conversation: Conversation, told: Explanation, reader: View, also: Entry | None
+    account: Account,
+    conversation: Conversation,
+    told: Explanation,
+    reader: View,
+    also: Entry | None,
+    afield: bool,
 ) -> Explanation:
     view = account.view(conversation.folder, conversation.id)
     lines = {line.id: line for line in told.lines}
-    far = [*(await _afield(account, told.query, view) if told.query else []), *([also] if also else [])]
+    far = [
+        *(await _afield(account, told.query, view) if afield and told.query else []),
+        *([also] if also else []),
+    ]
     entries: dict[str, Entry] = {}
     for entry in far:
         entries.setdefault(entry.id, entry)
@@ -154,11 +162,15 @@ async def explain(
     *,
     seq: int | None = None,
     also: Entry | None = None,
+    afield: bool = True,
 ) -> Explanation:
-    """A conversation's last recall, or the one numbered `seq`. `also` gets a reason in any case."""
+    """A conversation's last recall, or the one numbered `seq`.
+
+    `afield` searches for the near misses that the turn never saw; `also` gets a reason in any case.
+    """
     sql = "SELECT * FROM recalls WHERE realm = ? AND session = ? AND seq <= ? ORDER BY seq DESC LIMIT 1"
     for row in account.realm.rows(sql, conversation.id, seq or 2**62):
-        return await _completed(account, conversation, _stored(row), reader, also)
+        return await _completed(account, conversation, _stored(row), reader, also, afield)
     raise InputError("No recall is on record for this conversation.")
 
 
@@ -166,4 +178,4 @@ async def rehearse(account: Account, conversation: Conversation, text: str, read
     """What `text` would recall as the first prompt of a conversation in the same project. Records nothing."""
     recall = await gather(account, Prompt(conversation, text))
     told = _explanation(conversation.id, time.time(), recall.query, _summary(recall.decision))
-    return await _completed(account, conversation, told, reader, None)
+    return await _completed(account, conversation, told, reader, None, afield=True)

@@ -57,6 +57,7 @@ class Ban:
     memory_id: str | None = None
     reason: str | None = None
     at: Time | None = None
+    lasting: bool = True  # False: it keeps out only what was said before `at`
 
 
 @dataclass(slots=True)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.rigs import free_port
 from tests.rigs.host import recalls
+from tests.rigs.plugin import new_user
 from tests.rigs.scripted_model import ToolCall
 
 FACT, QUESTION = "The staging database is called walrus.", "What is the staging database called?"
@@ -33,9 +34,9 @@ def test_a_fact_crosses_a_restart_with_the_bundled_server(home):
     crosses_a_restart(home)
 
 
-def test_a_fact_crosses_a_restart_with_each_served_server(home, server_url, user):
+def test_a_fact_crosses_a_restart_with_each_served_server(home, server_url):
     home.install(server_url)
-    home.configure(userId=user)
+    home.configure(userId=new_user())
     crosses_a_restart(home)
 
 
