@@ -5,8 +5,8 @@ window.__ModuleLoader__.load({
     const { createElement } = require('react')
     const style = { display: 'block', width: '100%', height: '100%', border: 0 }
     const entries = [
-      { id: 'memory', order: 50, en: 'Memory', zh: '记忆', src: '/nexus' },
-      { id: 'instruction-memory', order: 51, en: 'Instruction Memory', zh: '指令记忆', src: '/nexus#instructions' },
+      { id: 'memory', order: 50, en: 'Memory', zh: '记忆', src: 'nexus' },
+      { id: 'instruction-memory', order: 51, en: 'Instruction Memory', zh: '指令记忆', src: 'nexus#instructions' },
     ]
     return {
       inject: ['slots'],

@@ -106,7 +106,8 @@ def build_app(backend: Backend, *, is_ending: Callable[[], bool]) -> Starlette:
     )  # Windows' registry may say text/plain, which no module loads
     routes = [
         Route("/", lambda request: RedirectResponse(ROOT)),
-        *(Route(path, lambda request: FileResponse(STATIC / "index.html")) for path in (ROOT, f"{ROOT}/")),
+        Route(ROOT, lambda request: FileResponse(STATIC / "index.html")),
+        Route(f"{ROOT}/", lambda request: RedirectResponse(f"..{ROOT}")),
         Mount(f"{ROOT}/static", StaticFiles(directory=STATIC)),
         Route(f"{ROOT}/api/events", partial(_events, backend, is_ending)),
         *(

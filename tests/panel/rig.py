@@ -1,5 +1,6 @@
 """A `dsh web` with the plugin, a browser, and a second way into the same memory, as a shell would have."""
 
+import json
 import os
 import re
 import subprocess
@@ -9,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import expect, sync_playwright
@@ -19,6 +21,7 @@ from dsh_neatmem.config import load_settings
 from dsh_neatmem.curation import catalog, edits
 from dsh_neatmem.curation.moves import moving
 from dsh_neatmem.instructions import Instructions
+from dsh_neatmem.profile import PATCH_FILE, ROW_ID
 from dsh_neatmem.recall.audit import recalls_of
 from dsh_neatmem.scopes import USER, View
 from tests.rigs import stop, wait_until
@@ -96,6 +99,10 @@ class Site:
     web: Web
     store: Store
 
+    def post(self, path, **body):
+        """A write, as the page makes it."""
+        return self.web.http.post(f"/nexus/api/{path}", json=body, headers={"Origin": self.web.url})
+
     def chat(self, text, session=None, cwd=None):
         """One turn, until its recall is on record. Returns the conversation."""
         session = session or self.web.start_session(cwd)
@@ -106,8 +113,11 @@ class Site:
 
 
 @contextmanager
-def open_site(root, server="bundled", model="none", **config):
-    """It outlives a test, so it cannot lean on the `isolated` fixture for its environment."""
+def open_site(root, server="bundled", model="none", rows=(), **config):
+    """`config` is the plugin's, and `rows` patch the host's own plugins.
+
+    It outlives a test, so it cannot lean on the `isolated` fixture for its environment.
+    """
     with ExitStack() as stack:
         home = Home(root, stack.enter_context(ScriptedModel()))
         home.env |= {"DSH_NEATMEM_EMBEDDING_MODEL": model, "PYTHONPATH": str(Path(guard.__file__).parent)}
@@ -117,7 +127,8 @@ def open_site(root, server="bundled", model="none", **config):
                 patch.delenv(name)
             patch.setenv("DSH_NEATMEM_EMBEDDING_MODEL", model)
             home.install(server, profile="web")
-            home.configure(profile="web", **config)
+            patches = json.dumps([{"id": ROW_ID, "config": config}, *rows])
+            (home.path / "profiles" / "web" / PATCH_FILE).write_text(patches, encoding="utf-8")
             web = stack.enter_context(home.web())
         site = Site(home, web, stack.enter_context(open_store(home, server, model)))
         wait_until(lambda: web.http.get("/nexus").is_success, "the panel")
@@ -176,3 +187,15 @@ def press(where, name, role="button"):
 def pick(where, picker, option):
     press(where, picker, "combobox")
     where.get_by_role("option", name=option).click()
+
+
+def _command_line(process):
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []
+
+
+def panel_processes(web):
+    children = psutil.Process(web.pid).children(recursive=True)
+    return [child for child in children if "dsh_neatmem.panel" in _command_line(child)]

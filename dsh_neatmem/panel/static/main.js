@@ -90,6 +90,12 @@ function troubleNotice() {
   return notice('bad', h('.grow', h('strong', title), h('p', prose(detail)), advice && h('p', prose(advice))), button(t('Try again'), refreshStatus, { kind: 'outline' }))
 }
 
+/** Escape closes the host's Settings, unless something of ours has a use for it. */
+function passEscapeToHost({ key, defaultPrevented, isComposing, target }) {
+  if (key !== 'Escape' || defaultPrevented || isComposing || target.matches('input') || document.querySelector('dialog[open]')) return
+  window.frameElement?.dispatchEvent(new parent.KeyboardEvent('keydown', { key, code: key, bubbles: true, cancelable: true }))
+}
+
 function preferences() {
   const themes = optionsOf({ system: t('System'), light: t('Light'), dark: t('Dark') })
   const setTheme = (theme) => localStorage.setItem('neatmem-theme', (root.dataset.theme = theme))
@@ -114,6 +120,7 @@ onChange(async (topics) => {
   else if (!isInstructionsOnly && (topics.includes('ledger') || topics.includes('memories'))) refreshStatus()
   ;(await views[current]).refresh(topics)
 })
+addEventListener('keydown', passEscapeToHost)
 addEventListener('hashchange', () => show(location.hash.slice(1)))
 show(location.hash.slice(1))
 listen()

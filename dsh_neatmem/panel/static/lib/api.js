@@ -1,7 +1,7 @@
 // The panel's API, and the stream of changes.
 import { t } from './i18n.js'
 
-const API = '/nexus/api/'
+const API = new URL('../../api/', import.meta.url) // relative: DSH may stand behind a proxy that adds a prefix
 
 /** Rejects with an Error whose `code` is the server's, or `login` or `offline`. */
 async function request(path, options) {

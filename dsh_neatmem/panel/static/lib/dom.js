@@ -37,10 +37,27 @@ export function icon(name) {
 let lastId = 0
 export const newId = () => `n${++lastId}`
 
-/** Replace what `region` holds. Focus and unfolded details carry over by `data-key`; an open picker is waited for. */
+// Redrawing under a pressed pointer would swallow its click, and under an open picker would close it.
+const waiting = new Map()
+let pressed
+
+export function fillWaiting() {
+  for (const [region, children] of [...waiting]) fill(region, children)
+}
+
+addEventListener('pointerdown', ({ target, button }) => (pressed = button === 0 ? target : undefined), true)
+for (const event of ['pointerup', 'pointercancel', 'blur']) {
+  addEventListener(event, () => {
+    pressed = undefined
+    setTimeout(fillWaiting) // after the click
+  })
+}
+
+/** Replace what `region` holds. Focus and unfolded details carry over by `data-key`. */
 export function fill(region, ...children) {
-  const picking = region.querySelector('[role=combobox][aria-expanded=true]')
-  if (picking) return picking.addEventListener('closed', () => fill(region, ...children), { once: true })
+  waiting.delete(region)
+  const isInUse = region.contains(pressed ?? null) || region.querySelector('[role=combobox][aria-expanded=true]')
+  if (isInUse) return void waiting.set(region, children)
   const hadFocus = region.contains(document.activeElement)
   const focused = document.activeElement?.dataset.key
   const unfolded = [...region.querySelectorAll('details[open]')].map((details) => details.dataset.key)

@@ -1,6 +1,6 @@
 // Our own popup in place of <select>: WAI-ARIA's select-only combobox.
 import { attempt } from './controls.js'
-import { fill, h, icon, newId } from './dom.js'
+import { fill, fillWaiting, h, icon, newId } from './dom.js'
 
 const GAP = 4
 const MARGIN = 8
@@ -58,7 +58,7 @@ export function picker({ label, options, value, text, keeps, key = label, onPick
     list.hidePopover()
     control.ariaExpanded = 'false'
     control.removeAttribute('aria-activedescendant')
-    queueMicrotask(() => control.dispatchEvent(new Event('closed')))
+    setTimeout(fillWaiting)
   }
 
   function move(index) {

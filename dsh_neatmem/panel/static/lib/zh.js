@@ -319,7 +319,7 @@ export default {
   'Bytes today': '今日字节',
   'Tokens in all': '累计 token',
   'Bytes in all': '累计字节',
-  '~ marks an estimate.': '~ 表示估算值。',
+  '≈ marks an estimate.': '≈ 表示估算值。',
   'Off': '关闭',
   '{n} tokens are left in today’s budget.': '今日预算还剩 {n} token。',
   'Turns finished conversations into facts, and spends that model’s tokens.': '把结束的会话提炼成事实，会消耗所选模型的 token。',
@@ -333,4 +333,5 @@ export default {
   'Bytes': '字节',
   'Today': '今日',
   'Cost': '开销',
+  'By day': '每日开销',
 }

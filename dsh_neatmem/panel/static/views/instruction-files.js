@@ -44,14 +44,14 @@ async function exportFile() {
   setTimeout(() => URL.revokeObjectURL(href), 60_000)
 }
 
-export function fileButtons() {
-  const chooser = h('input', { type: 'file', accept: '.json,.bak,application/json', hidden: true })
-  chooser.onchange = () =>
-    attempt(chooser, async () => {
-      const [file] = chooser.files
-      chooser.value = '' // so that the same file can be chosen again
-      if (file.size > FILE_MAX_BYTES) throw Object.assign(new Error(t('That file is too large to be an export of instructions.')), { code: 'input' })
-      await importFile({ name: file.name, data: await base64(file) })
-    })
-  return [button(t('Import'), () => chooser.click()), button(t('Export'), exportFile), chooser]
-}
+// Outside the view, which may be drawn anew while the user is choosing.
+const chooser = document.body.appendChild(h('input', { type: 'file', accept: '.json,.bak,application/json', hidden: true }))
+chooser.onchange = () =>
+  attempt(chooser, async () => {
+    const [file] = chooser.files
+    chooser.value = '' // so that the same file can be chosen again
+    if (file.size > FILE_MAX_BYTES) throw Object.assign(new Error(t('That file is too large to be an export of instructions.')), { code: 'input' })
+    await importFile({ name: file.name, data: await base64(file) })
+  })
+
+export const fileButtons = () => [button(t('Import'), () => chooser.click()), button(t('Export'), exportFile)]

@@ -69,7 +69,6 @@ function budget({ used, budget: most, preview, leftOut, limits }) {
 }
 
 export default function instructions() {
-  const files = fileButtons()
   let viewed // a set can be edited without being put to use
 
   function view(id) {
@@ -112,7 +111,7 @@ export default function instructions() {
       master(snapshot),
       sets(snapshot, set),
       budget(snapshot),
-      h('.toolbar', h('h2.grow', t('Instructions')), files, button([icon('plus'), t('Add an instruction')], add('entries'), { kind: 'primary', key: 'add' })),
+      h('.toolbar', h('h2.grow', t('Instructions')), fileButtons(), button([icon('plus'), t('Add an instruction')], add('entries'), { kind: 'primary', key: 'add' })),
       list('entries') ?? empty(t('No instructions yet'), t('Add what the agent should always do, such as “Answer in short sentences”, or import an export.')),
       h('.toolbar', h('h2.grow', t('About you')), button([icon('plus'), t('Add a profile')], add('profiles'), { key: 'add profile' })),
       list('profiles') ?? h('p.hint', t('A profile tells the agent who you are, such as your role or what you already know.')),

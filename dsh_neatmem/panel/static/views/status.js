@@ -12,7 +12,7 @@ const COUNTERS = { writes: t('Writes'), pending: t('Pending'), rejections: t('Re
 
 function amount(cost, unit) {
   if (cost[unit] === null) return t('unknown')
-  return unit === 'bytes' ? bytes(cost.bytes) : (cost.estimated && cost.tokens ? '~' : '') + number(cost.tokens)
+  return unit === 'bytes' ? bytes(cost.bytes) : (cost.estimated && cost.tokens ? '≈' : '') + number(cost.tokens)
 }
 
 function health({ server, outbox, extraction_problem }) {
@@ -70,7 +70,7 @@ function costTable({ today, total }) {
   const remark = total.encoding.tokens === null ? t('This server does not report what encoding costs.') : t('Encoding runs on the server’s own processor.')
   return [
     table([t('Kind'), t('Tokens today'), t('Bytes today'), t('Tokens in all'), t('Bytes in all')], Object.entries(KINDS).map(row)),
-    h('p.hint', `${t('~ marks an estimate.')} ${remark}`),
+    h('p.hint', `${t('≈ marks an estimate.')} ${remark}`),
   ]
 }
 
@@ -112,7 +112,7 @@ export default function runtime() {
       settings(data),
       h('h2', t('Today')),
       h('dl.counters', Object.entries(COUNTERS).map(counter)),
-      data.costs && [h('.toolbar', h('h2.grow', t('Cost')), units), costTable(data.costs), chart(data.costs.days, unit)],
+      data.costs && [h('h2', t('Cost')), costTable(data.costs), h('.toolbar', h('h2.grow', t('By day')), units), chart(data.costs.days, unit)],
     )
   }
 

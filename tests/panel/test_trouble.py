@@ -1,0 +1,74 @@
+"""`dsh-neatmem panel` on other servers, and when a server, the ledger or the panel itself is away."""
+
+import re
+import uuid
+
+from playwright.sync_api import expect
+
+from dsh_neatmem.ledger.conversations import Conversation
+from dsh_neatmem.recall import audit
+from dsh_neatmem.recall.gather import Prompt, gather
+from tests.panel.rig import open_store, press, standalone
+from tests.rigs import stop
+
+TEA, BIKE = "I drink oolong tea.", "I ride a bike to work."
+
+
+def test_with_the_server_down_the_page_says_what_to_do_and_recovers_by_itself(home2, reference, window):
+    home2.install(reference.url, profile="web")
+    with open_store(home2, reference.url) as store, standalone(home2) as (child, address):
+        store.add(TEA)
+        store.add(BIKE, state="archived")
+        chat = Conversation("chat", home2.workspace)
+        store.do(audit.record, chat, store.do(gather, Prompt(chat, "Which tea?")), keep_query=True)
+        reference.kill()
+        page = window()
+        page.goto(address)
+        expect(page.locator(".notice.bad")).to_contain_text(re.compile("server is down.*Start it"))
+        expect(page.get_by_text("1 entry injected")).to_be_visible()
+        press(page, "Clean-up", "tab")
+        page.get_by_role("checkbox", name="Select all shown").check()
+        press(page, "Restore")
+        expect(page.locator(".toast")).to_contain_text("The change is saved")
+        press(page, "Memories", "tab")
+        expect(page.get_by_text("This needs the memory server")).to_be_visible()
+
+        reference.start()
+        expect(page.locator(".memories .text")).to_have_text([BIKE, TEA])
+        expect(page.locator(".notice.bad")).to_have_count(0)
+        stop(child)
+        expect(page.locator(".notice.bad")).to_contain_text("The panel cannot be reached. Start DSH")
+
+
+def test_instructions_work_without_a_ledger_and_memory_returns_once_it_is_mended(home2, window):
+    home2.install(profile="web")
+    ledger = home2.path / "neatmem" / "ledger.sqlite"
+    ledger.parent.mkdir(exist_ok=True)
+    ledger.write_bytes(b"not a database" * 100)
+    with standalone(home2) as (_, address):
+        page = window()
+        page.goto(address)
+        expect(page.locator(".notice.bad")).to_contain_text(re.compile("is damaged.*Instructions still work"))
+        press(page, "Instructions", "tab")
+        expect(page.get_by_text("No instructions yet")).to_be_visible()
+        home2.cli("instructions", "add", "Answer in short sentences.")
+        expect(page.locator(".entries")).to_contain_text("Answer in short sentences.")
+        ledger.unlink()
+        press(page, "Memories", "tab")
+        expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
+
+
+def test_on_neatmem_memories_are_added_and_archived_and_unreported_costs_are_unknown(home2, neatmem, window):
+    home2.install(neatmem.url, profile="web")
+    home2.configure(profile="web", userId=uuid.uuid4().hex)
+    with standalone(home2) as (_, address):
+        page = window()
+        page.goto(f"{address}#memories")
+        press(page, "Add a memory")
+        page.get_by_role("dialog").get_by_label("Text").fill(TEA)
+        press(page, "Save")
+        press(page, TEA)
+        press(page.get_by_role("dialog"), "Archive")
+        expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
+        press(page, "Runtime status", "tab")
+        expect(page.locator("tbody tr", has_text="Encoding").locator("td")).to_have_text(4 * ["unknown"])
