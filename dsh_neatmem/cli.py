@@ -17,6 +17,7 @@ from . import profile as profiles
 from .commands.result import Result, printable
 from .commands.table import Call, Command, Help, parse
 from .errors import Error, InputError
+from .startup import skip_httpx_cli
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -112,6 +113,7 @@ def _run(words: Sequence[str]) -> int:
 
 
 def main() -> int:
+    skip_httpx_cli()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -24,6 +24,8 @@ _BATCH_CHARS = 200_000
 _BAD_MESSAGE = (400, 413, 422)
 _EXTRACTED_TOGETHER = 10
 _COMPARED_CHARS = 2000
+_RUNS_COMPARED = 4
+_TAKING_TURNS_S = 120
 _TRIALS = 4
 _CANARY_RUN = f"{PREFIX}canary"
 _AS_WHITESPACE = str.maketrans("01", " \t")
@@ -58,8 +60,9 @@ async def _send(account: Account, batch: list[sqlite3.Row]) -> None:
     async with account.ledger.transaction() as db:
         db.executemany("DELETE FROM outbox WHERE seq = ?", [(row["seq"],) for row in batch])
         db.execute(
-            "INSERT INTO unflushed VALUES (?1, ?2, ?3, ?4, 0) ON CONFLICT DO UPDATE SET last_seq = ?4",
-            (account.realm.id, owner, session, batch[-1]["seq"]),
+            "INSERT INTO unflushed VALUES (?1, ?2, ?3, ?4, ?5, 0)"
+            " ON CONFLICT DO UPDATE SET last_seq = ?4, said_at = ?5",
+            (account.realm.id, owner, session, batch[-1]["seq"], batch[-1]["said_at"]),
         )
         note_writes(db, account, owner, len(messages))
 
@@ -99,16 +102,21 @@ async def _extract_what_comes_first(account: Account, batch: list[sqlite3.Row]) 
     """A statement replaces an older one only if that is a memory already. Returns what can be sent now."""
     owner, session = batch[0]["owner"], batch[0]["session"]
     earlier: list[Message] = []
+
+    def is_over(row: sqlite3.Row) -> bool:
+        # Conversations that take turns are left open, or each turn would cost NeatMem a model call.
+        return bool(row["session"] != session and batch[0]["said_at"] - row["said_at"] > _TAKING_TURNS_S)
+
     with suppress(ServerFault, NotFound):
-        await flush(account, lambda row: row["owner"] == owner and row["session"] != session)
-        if any((row["owner"], row["session"]) == (owner, session) for row in unflushed(account)):
-            earlier = await account.client.last_messages(
-                agent_id=owner, run_id=run_id(session), limit=_EXTRACTED_TOGETHER
-            )
-        if _first_correction(earlier[::-1], batch) == 0:
+        await flush(account, lambda row: row["owner"] == owner and is_over(row))
+        for row in [row for row in unflushed(account) if row["owner"] == owner][-_RUNS_COMPARED:]:
+            run = run_id(row["session"])
+            last = await account.client.last_messages(agent_id=owner, run_id=run, limit=_EXTRACTED_TOGETHER)
+            earlier += reversed(last)
+        if _first_correction(earlier, batch) == 0:
             earlier = []
             await flush(account, lambda row: row["owner"] == owner)
-    return batch[: _first_correction(earlier[::-1], batch) or None]
+    return batch[: _first_correction(earlier, batch) or None]
 
 
 async def _deliver_batch(account: Account, batch: list[sqlite3.Row]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from .. import __version__
 from ..config import load_settings
 from ..errors import ConfigError
+from ..startup import skip_httpx_cli
 from .pipe import INVALID_CONFIG, Pipe
 from .tool_specs import tool_specs
 
@@ -30,6 +31,7 @@ def main() -> None:
     }
     pipe.send(id=hello["id"], result=answer)
     if settings.enabled:
+        skip_httpx_cli()
         import anyio
 
         from .worker import Worker

@@ -29,7 +29,7 @@ MIGRATIONS = (
         said_at REAL NOT NULL, refusal TEXT);
     CREATE INDEX outbox_by_realm ON outbox (realm, seq);
     CREATE TABLE unflushed (realm INTEGER, owner TEXT, session TEXT, last_seq INTEGER NOT NULL,
-        depth INTEGER NOT NULL, PRIMARY KEY (realm, owner, session)) WITHOUT ROWID;
+        said_at REAL NOT NULL, depth INTEGER NOT NULL, PRIMARY KEY (realm, owner, session)) WITHOUT ROWID;
     CREATE TABLE transcripts (seq INTEGER PRIMARY KEY AUTOINCREMENT, realm INTEGER NOT NULL,
         session TEXT NOT NULL, owner TEXT NOT NULL, role TEXT NOT NULL, content TEXT NOT NULL,
         said_at REAL NOT NULL);

@@ -98,3 +98,11 @@ def test_a_configured_agent_id_is_used_for_everything(plugin):
         "fixed"
     }
     assert "other scope" not in plugin.recall("which repo uses tabs")
+
+
+def test_conversations_that_take_turns_cost_no_extraction_for_each_turn(isolated, neatmem):
+    plugin, before = Plugin(isolated, neatmem.url), neatmem.backend.calls["extract"]
+    for number in range(8):
+        plugin.queue(f"key{number} = value", session="ab"[number % 2])
+    plugin.deliver()
+    assert (len(plugin.texts()), neatmem.backend.calls["extract"] - before) == (8, 2)
