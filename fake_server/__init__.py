@@ -18,8 +18,23 @@ if TYPE_CHECKING:
 
 __all__ = ["DEFAULT_MODEL", "ModelError", "ServerError", "fetch_model", "missing_extra", "open_app"]
 
-DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
-_EXTRA_MODULES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
+DEFAULT_MODEL = ",".join(
+    [
+        "ibm-granite/granite-embedding-97m-multilingual-r2",  # Chinese, English and other languages
+        "Xenova/all-MiniLM-L6-v2",  # better at English that shares no words with the query
+        "cross-encoder/ms-marco-MiniLM-L6-v2",  # only for `rerank: true`
+    ]
+)
+_EXTRA_MODULES = (
+    "numpy",
+    "onnxruntime",
+    "tokenizers",
+    "huggingface_hub",
+    "onnx",
+    "ml_dtypes",
+    "regex",
+    "Stemmer",
+)
 
 
 def missing_extra() -> bool:
@@ -30,7 +45,11 @@ def missing_extra() -> bool:
 def open_app(
     data_dir: str | PathLike[str], *, model: str = DEFAULT_MODEL, faults: bool = False
 ) -> AbstractAsyncContextManager[Starlette]:
-    """The ASGI app on `data_dir/server.sqlite`. `model` is a hub id, a folder, or "" for words only."""
+    """The ASGI app on `data_dir/server.sqlite`.
+
+    `model` is hub ids or folders with commas between them, or "" for words only.
+    """
+    _require_extra()
     from fake_server.api.app import running_app
 
     return running_app(data_dir, model, faults)
@@ -38,11 +57,15 @@ def open_app(
 
 def fetch_model(model: str = DEFAULT_MODEL) -> None:
     """Download `model` to the hub cache, with a progress bar, unless it is there. Raises ModelError."""
-    if not model:
-        return
-    from huggingface_hub import snapshot_download
+    from fake_server.embed import cache
 
-    try:
-        snapshot_download(model)
-    except Exception as error:
-        raise ModelError(f"Could not download the model {model}: {error}") from error
+    if missing := cache.unprepared(model):
+        _require_extra()
+        from fake_server.embed.prepare import prepare
+
+        prepare(missing)
+
+
+def _require_extra() -> None:
+    if missing_extra():
+        raise ServerError("The bundled server needs its libraries: pip install 'dsh-neatmem[server]'")

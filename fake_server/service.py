@@ -3,47 +3,89 @@
 import logging
 import sqlite3
 import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fake_server import clock
-from fake_server.extract.extractor import extract
-from fake_server.search.searcher import Searcher
+from fake_server.embed.embedder import Embedder
 from fake_server.store import messages
 from fake_server.store.database import Database
 from fake_server.store.memories import Json
 from fake_server.store.scopes import Owner
+
+if TYPE_CHECKING:
+    from fake_server.search.searcher import Searcher
 
 log = logging.getLogger("fake_server")
 
 BATCH_SIZE = 10
 BATCH_DEADLINE_S = 30
 POLL_S = 2
+_GIVE_WAY_S = 0.02
 
 
 class Service:
     def __init__(self, folder: Path, model: str) -> None:
         self.database = Database(folder)
-        self.searcher = Searcher(self.database)
-        self.model = model
         self._closing = threading.Event()
+        self._searches, self._quiet = 0, threading.Condition()
+        self._searcher: Searcher | None = None
+        self._creating = threading.Lock()
+        self.embedder = Embedder(self.database, model, lambda *loaded: self.searcher.use(*loaded))
         self._scheduler = threading.Thread(target=self._schedule, name="memory-extraction", daemon=True)
         self._scheduler.start()
 
     def close(self) -> None:
         self._closing.set()
+        self.embedder.close()
         self._scheduler.join()
         self.database.close()
 
+    @property
+    def searcher(self) -> "Searcher":
+        with self._creating:
+            if self._searcher is None:
+                from fake_server.search.searcher import Searcher
+
+                self._searcher = Searcher(self.database)
+            return self._searcher
+
+    @contextmanager
+    def searching(self) -> Iterator[None]:
+        """While a search is under way, extraction gives way to it: the two share one interpreter."""
+        with self._quiet:
+            self._searches += 1
+        try:
+            yield
+        finally:
+            with self._quiet:
+                self._searches -= 1
+                self._quiet.notify_all()
+
+    def extract(self, db: sqlite3.Connection, batch: Sequence[sqlite3.Row], metadata: Json) -> list[Json]:
+        from fake_server.extract.extractor import extract
+
+        results: list[Json] = []
+        for message in batch:
+            with self._quiet:
+                self._quiet.wait_for(lambda: not self._searches, _GIVE_WAY_S)
+            results += extract(db, message, metadata)
+            db.execute("UPDATE messages SET pending = 0 WHERE seq = ?", (message["seq"],))
+        return results
+
     def flush(self, owner: Owner) -> Json:
-        batches = count = 0
+        batches = count = written = 0
         while not self._closing.is_set():
             with self.database.write() as db:
                 batch = messages.pending(db, owner, BATCH_SIZE)
                 if not batch:
                     break
-                extract(db, batch, {})
+                written += len(self.extract(db, batch, {}))
                 messages.mark_processed(db, owner, batch[-1]["seq"])
             batches, count = batches + 1, count + len(batch)
+        self.embedder.await_new(written)
         with self.database.read() as db:
             return {
                 "batches": batches,
@@ -52,6 +94,7 @@ class Service:
             }
 
     def stats(self, user_id: str, check: bool) -> Json:
+        integrity = {"integrity": self.database.check()} if check else {}
         with self.database.read() as db:
             scopes = db.execute(
                 "SELECT nullif(agent_id, '') AS agent_id, facts, episodes FROM scopes"
@@ -61,23 +104,27 @@ class Service:
             days = db.execute(
                 "SELECT day, tokens, bytes FROM encoding WHERE user_id = ? ORDER BY day", (user_id,)
             )
-            stats: Json = {
+            return {
                 "scopes": [dict(row) for row in scopes],
                 "pending_messages": sum(t["count"] for t in messages.backlog(db) if t["user_id"] == user_id),
-                "search": {"mode": "words", "model": self.model, "detail": "no model", "unembedded": 0},
+                "search": self.embedder.status(db),
                 "encoding": {"days": [dict(row) for row in days]},
+                **integrity,
             }
-            if check:
-                stats["integrity"] = db.execute("PRAGMA integrity_check(1)").fetchone()[0]
-        return stats
 
     def _schedule(self) -> None:
-        while not self._closing.wait(POLL_S):
+        # A one-off command is gone before the first round, and so pays for none of this.
+        pause = 0.3
+        while not self._closing.wait(pause):
+            pause = POLL_S
             try:
+                while not self._closing.is_set() and self.searcher.warm():
+                    pass
                 with self.database.read() as db:
                     threads = messages.backlog(db)
                 for *ids, count, oldest in threads:
                     if count >= BATCH_SIZE or clock.now() - oldest >= BATCH_DEADLINE_S * clock.SECOND:
                         self.flush(Owner(*ids))
             except sqlite3.Error as error:
-                log.warning("Extraction failed and will be tried again: %s", error)
+                if not self.database.heal(error):
+                    log.warning("Extraction failed and will be tried again: %s", error)

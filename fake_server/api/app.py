@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 
@@ -32,7 +32,7 @@ async def running_app(data_dir: str | PathLike[str], model: str, faults: bool) -
         # Writers that queue for the store must not use up the threads that searches and the host need.
         searching, others = anyio.CapacityLimiter(4), anyio.CapacityLimiter(16)
         yield Starlette(
-            routes=[_route(service, e, searching if "search" in e.path else others) for e in ENDPOINTS],
+            routes=[_route(service, e, searching if e.is_search else others) for e in ENDPOINTS],
             middleware=[Middleware(Faults)] if faults else [],
             exception_handlers={HTTPException: _no_such_route},
         )
@@ -75,16 +75,22 @@ def _route(service: Service, endpoint: Endpoint, limiter: anyio.CapacityLimiter)
         if endpoint.body:
             query = {name: value for name, value in request.query_params.items() if value}
             arguments["body"] = endpoint.body.model_validate(query | _fields(body))
-        reply = endpoint.handler(service, **arguments)
+        try:
+            reply = endpoint.handler(service, **arguments)
+        except sqlite3.Error as error:
+            if not service.database.heal(error):
+                raise
+            reply = endpoint.handler(service, **arguments)
         return Response(pydantic_core.to_json(reply), media_type="application/json")
 
     async def respond(request: Request) -> Response:
         try:
             body = await _read_body(request)
             # A caller's deadline holds: the handler then finishes by itself.
-            return await anyio.to_thread.run_sync(
-                handle, request, body, abandon_on_cancel=True, limiter=limiter
-            )
+            with service.searching() if endpoint.is_search else nullcontext():
+                return await anyio.to_thread.run_sync(
+                    handle, request, body, abandon_on_cancel=True, limiter=limiter
+                )
         except Refused as error:
             return JSONResponse({"detail": str(error)}, error.status)
         except ValidationError as error:

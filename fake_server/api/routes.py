@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 from fake_server import clock, limits
 from fake_server.api import bodies
 from fake_server.errors import Refused
-from fake_server.extract.extractor import extract
 from fake_server.service import BATCH_DEADLINE_S, BATCH_SIZE, POLL_S, Service
 from fake_server.store import filters, memories, messages
 from fake_server.store.memories import Draft, Json
@@ -23,6 +22,10 @@ class Endpoint(NamedTuple):
     path: str
     handler: Callable[..., Json]
     body: type[bodies.Body] | None
+
+    @property
+    def is_search(self) -> bool:
+        return self.body is bodies.Search
 
 
 ENDPOINTS: list[Endpoint] = []
@@ -120,28 +123,30 @@ def add_memories(service: Service, body: bodies.AddMemories) -> Json:
         raise Refused("Send either messages or message_ids")
     if not any(body.owner):
         raise Refused("At least one of user_id, agent_id and run_id is required")
-    if body.infer or not body.messages:
-        return {"results": _infer(service, body), "duplicates": [], "merged": []}
+    results = _infer(service, body) if body.infer or not body.messages else _store_as_given(service, body)
+    service.embedder.await_new(len(results))
+    return {"results": results, "duplicates": [], "merged": []}
+
+
+def _store_as_given(service: Service, body: bodies.AddMemories) -> list[Json]:
     drafts = [
         _draft(
             message.content,
             body.owner._replace(agent_id=message.agent_id or body.owner.agent_id),
             (body.metadata or {}) | (message.metadata or {}),
         )
-        for message in body.messages
+        for message in body.messages or []
         if message.role != "system"
     ]
     with service.database.write() as db:
-        return {"results": [memories.to_json(memories.add(db, draft)) | {"event": "ADD"} for draft in drafts]}
+        return [memories.to_json(memories.add(db, draft)) | {"event": "ADD"} for draft in drafts]
 
 
 def _infer(service: Service, body: bodies.AddMemories) -> list[Json]:
     with service.database.write() as db:
         queued = messages.add(db, body.owner, body.app_id, [m.incoming for m in body.messages or []])
         rows = messages.by_ids(db, body.owner.user_id, body.message_ids or [m["message_id"] for m in queued])
-        rows = [row for row in rows if row["pending"]]
-        db.executemany("UPDATE messages SET pending = 0 WHERE seq = ?", [(row["seq"],) for row in rows])
-        return extract(db, rows, body.metadata or {})
+        return service.extract(db, [row for row in rows if row["pending"]], body.metadata or {})
 
 
 @route("GET", "/v1/memories/{memory_id}/")
@@ -155,7 +160,9 @@ def update_memory(service: Service, memory_id: str, body: bodies.UpdateMemory) -
     with service.database.write() as db:
         old = memories.get(db, memory_id)
         draft = _draft(body.text, memories.owner_of(old), body.metadata or {})
-        return memories.to_json(memories.replace(db, old, draft))
+        new = memories.replace(db, old, draft)
+    service.embedder.await_new(1)
+    return memories.to_json(new)
 
 
 @route("DELETE", "/v1/memories/{memory_id}/")

@@ -10,9 +10,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from fake_server.errors import StoreError
-from fake_server.store.migrations import MIGRATIONS
+from fake_server.store.migrations import MIGRATIONS, WORD_INDEX
 
 BUSY_TIMEOUT_S = 30
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 
 
 class Database:
@@ -53,9 +54,7 @@ class Database:
         except IndexError:
             db = sqlite3.connect(self.path, BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False)
             db.row_factory = sqlite3.Row
-            db.executescript(
-                "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY"
-            )
+            db.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
         try:
             yield db
         finally:
@@ -78,11 +77,55 @@ class Database:
             db.commit()
 
     def scrub(self) -> bool:
-        """Drop what deletions leave in the word index and the log. False if a reader held the log."""
+        """Rewrite the store from its live rows and empty the log. False if a reader kept the log in use."""
         with self.write() as db:
             db.execute("INSERT INTO words (words) VALUES ('rebuild')")
         with self._writing, self.connection() as db:
+            db.execute("VACUUM")
             return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+    def check(self) -> str:
+        """ "ok", or what is wrong after all that can be rebuilt from the rows has been."""
+        try:
+            self._mend_indexes()
+            with self.read() as db:
+                return str(db.execute("PRAGMA integrity_check(1)").fetchone()[0])
+        except sqlite3.DatabaseError as error:
+            return str(error)
+
+    def heal(self, error: sqlite3.Error) -> bool:
+        """Whether `error` came from a damaged index, which is now rebuilt."""
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGE:
+            return False
+        try:
+            return self._mend_indexes()
+        except sqlite3.Error:
+            return False
+
+    def _mend_indexes(self) -> bool:
+        with self.write() as db:
+            db.execute(
+                "INSERT OR IGNORE INTO unembedded SELECT model, doc FROM models, memories WHERE NOT EXISTS"
+                " (SELECT 1"
+                " FROM vectors WHERE model = models.model AND doc = memories.doc AND length(vector) = width)"
+            )
+        try:
+            with self.write() as db:
+                db.execute("INSERT INTO words (words, rank) VALUES ('integrity-check', 1)")
+            return False
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF not in _DAMAGE:
+                raise
+        with self.write() as db:
+            # DROP TABLE would have to open the damaged index first.
+            db.execute("PRAGMA writable_schema = ON")
+            db.execute("DELETE FROM sqlite_schema WHERE name = 'words'")
+            db.execute("PRAGMA writable_schema = RESET")
+            for part in ("data", "idx", "config"):
+                db.execute(f"DROP TABLE IF EXISTS words_{part}")
+            db.execute(WORD_INDEX)
+            db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+        return True
 
     def close(self) -> None:
         while self._idle:

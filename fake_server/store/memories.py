@@ -11,20 +11,28 @@ from fake_server import clock
 from fake_server.errors import Refused
 from fake_server.store import filters
 from fake_server.store.scopes import Owner, ensure_thread
-from fake_server.text.terms import gist, index_terms
+from fake_server.text import claims
+from fake_server.text.terms import analyse, as_context, gist, meaningful
+from fake_server.text.traits import traits_of
 
 Json = dict[str, Any]
 
 
 @dataclass
 class Draft:
-    """A memory about to be written. `turn` is its message's place in the thread, 0 if it has none."""
+    """A memory about to be written.
+
+    `turn` is its message's place in the thread, or 0. `answers` is the question that it replies to, and
+    `slot` what it takes over from a fact that it replaces; both help to find it.
+    """
 
     text: str
     owner: Owner
     metadata: Json = field(default_factory=dict)
     created_at: str | None = None
     turn: int = 0
+    answers: str = ""
+    slot: claims.Slot | None = None
 
 
 def to_json(row: sqlite3.Row, score: float | None = None) -> Json:
@@ -123,7 +131,10 @@ def _tick(db: sqlite3.Connection) -> int:
 def _insert(db: sqlite3.Connection, memory_id: str, draft: Draft) -> sqlite3.Row:
     thread, updated = ensure_thread(db, draft.owner), _tick(db)
     created = clock.from_iso(draft.created_at) or updated
-    terms = index_terms(draft.text)
+    own = analyse(draft.text)
+    terms = [term.text for term in own] + [as_context(term) for term in sorted(meaningful(draft.answers))]
+    if draft.slot:
+        terms += [term for term in draft.slot.attribute.split() if term != "=" and term not in terms]
     kind, speaker = draft.metadata.get("kind"), draft.metadata.get("speaker")
     values = {
         "id": memory_id,
@@ -138,7 +149,8 @@ def _insert(db: sqlite3.Connection, memory_id: str, draft: Draft) -> sqlite3.Row
         "said": clock.from_iso(draft.metadata.get("timestamp")) or created,
         "created": created,
         "updated": updated,
-        "size": len(terms),
+        "size": sum(term.weight for term in own if not term.optional),
+        "traits": traits_of(draft.text),
         "gist": gist(draft.text),
         "hash": hashlib.md5(draft.text.encode(), usedforsecurity=False).hexdigest(),
         "created_at": draft.created_at or clock.to_iso(updated),
@@ -148,6 +160,9 @@ def _insert(db: sqlite3.Connection, memory_id: str, draft: Draft) -> sqlite3.Row
     }
     query = f"INSERT INTO memories ({', '.join(values)}) VALUES ({', '.join('?' * len(values))}) RETURNING *"
     row: sqlite3.Row = db.execute(query, tuple(values.values())).fetchall()[0]
+    if row["kind"] != "episode":
+        topics = claims.topics(draft.text, draft.slot)
+        db.executemany("INSERT INTO topics VALUES (?, ?, ?)", [(row["scope"], t, row["doc"]) for t in topics])
     return row
 
 

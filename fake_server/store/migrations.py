@@ -3,8 +3,8 @@
 WORD_INDEX = """
 CREATE VIRTUAL TABLE words USING fts5(
     terms, content=memories, content_rowid=doc, detail=none, columnsize=0,
-    tokenize="ascii tokenchars '+#._-/:@'"
-);
+    tokenize="ascii tokenchars '+#./:@'"
+)
 """
 
 _FIRST = f"""
@@ -43,7 +43,8 @@ CREATE TABLE memories (
     said INTEGER NOT NULL,
     created INTEGER NOT NULL,
     updated INTEGER NOT NULL,
-    size INTEGER NOT NULL,
+    size REAL NOT NULL,
+    traits INTEGER NOT NULL,
     gist BLOB NOT NULL,
     hash TEXT NOT NULL,
     created_at TEXT NOT NULL,
@@ -51,19 +52,39 @@ CREATE TABLE memories (
     text TEXT NOT NULL,
     terms TEXT NOT NULL
 );
-CREATE INDEX memories_by_user ON memories (user_id, updated);
-CREATE INDEX memories_by_scope ON memories (scope, kind, updated);
+CREATE INDEX memories_by_scope ON memories (scope, updated);
+CREATE INDEX memories_by_kind ON memories (scope, kind, updated);
 CREATE INDEX memories_by_run ON memories (run_id, updated);
 CREATE INDEX memories_by_gist ON memories (scope, gist);
 CREATE TABLE removed (seq INTEGER PRIMARY KEY AUTOINCREMENT, doc INTEGER NOT NULL);
-{WORD_INDEX}
-CREATE TABLE models (model INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE);
+{WORD_INDEX};
+CREATE TABLE models (
+    model INTEGER PRIMARY KEY AUTOINCREMENT,
+    identity TEXT NOT NULL UNIQUE,
+    width INTEGER NOT NULL,
+    setting TEXT,
+    used REAL
+);
 CREATE TABLE vectors (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
     model INTEGER NOT NULL,
     doc INTEGER NOT NULL,
     vector BLOB NOT NULL,
-    PRIMARY KEY (doc, model)
+    UNIQUE (doc, model)
+);
+CREATE TABLE unembedded (
+    model INTEGER NOT NULL,
+    doc INTEGER NOT NULL,
+    PRIMARY KEY (model, doc)
 ) WITHOUT ROWID;
+CREATE TRIGGER model_added AFTER INSERT ON models BEGIN
+    INSERT INTO unembedded SELECT new.model, doc FROM memories;
+END;
+CREATE TRIGGER model_removed AFTER DELETE ON models BEGIN
+    DELETE FROM vectors WHERE model = old.model;
+    DELETE FROM unembedded WHERE model = old.model;
+END;
+
 -- What a fact is about, by which a later statement finds the one it may replace.
 CREATE TABLE topics (
     scope INTEGER NOT NULL,
@@ -75,6 +96,7 @@ CREATE INDEX topics_by_doc ON topics (doc);
 
 CREATE TRIGGER memory_added AFTER INSERT ON memories BEGIN
     INSERT INTO words (rowid, terms) VALUES (new.doc, new.terms);
+    INSERT INTO unembedded SELECT model, new.doc FROM models;
     UPDATE scopes SET facts = facts + (new.kind != 'episode'), episodes = episodes + (new.kind = 'episode')
     WHERE scope = new.scope;
 END;
@@ -82,6 +104,7 @@ CREATE TRIGGER memory_removed AFTER DELETE ON memories BEGIN
     INSERT INTO words (words, rowid, terms) VALUES ('delete', old.doc, old.terms);
     INSERT INTO removed (doc) VALUES (old.doc);
     DELETE FROM vectors WHERE doc = old.doc;
+    DELETE FROM unembedded WHERE model IN (SELECT model FROM models) AND doc = old.doc;
     DELETE FROM topics WHERE doc = old.doc;
     UPDATE scopes SET facts = facts - (old.kind != 'episode'), episodes = episodes - (old.kind = 'episode')
     WHERE scope = old.scope;

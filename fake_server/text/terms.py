@@ -1,26 +1,126 @@
-"""Text to search terms."""
+"""Text to search terms: stems for spaced scripts, and characters and their pairs for the others."""
 
 import hashlib
 import re
+import threading
 import unicodedata
+import zlib
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
-_HAN = "\u3400-\u9fff"
-_TOKEN = re.compile(rf"([{_HAN}]+)|([^\W{_HAN}]+[+#]*)")
-_STOP_WORDS = """a an the is are was were be am do does did i my me you your we our it its of to in on at for
-and or what which who how when where why that this with s t 我 你 的 了 是 吗 呢 什 么 什么 在 有"""
-_STOP = set(_STOP_WORDS.split())
+import Stemmer
+
+from fake_server.text import lexicon
+
+HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_UNSPACED = f"{HAN}\u3041-\u30fa\u30fc\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7af"
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
+_TOKEN = re.compile(
+    rf"([{_UNSPACED}]+)|({_LETTER}+(?:(?:[-./:@']|_+){_LETTER}+)*(?:(?<=[A-Za-z])(?:\+\+|#))?)"
+    "|([\U0001f300-\U0001faff])"
+)
+_PART_BREAK = re.compile(r"[-./:@'_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CLITIC = re.compile(r"'(?:s|m|d|re|ve|ll)$", re.IGNORECASE)
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200d\ufeff]")
+_HAN_STOP_WORDS = re.compile("|".join(sorted(lexicon.HAN_STOP_WORDS, key=lambda word: (-len(word), word))))
+_LONGEST_TERM = 80
+_LIGHT = 0.35
+_stemmers = threading.local()
 
 
-def index_terms(text: str) -> list[str]:
-    terms: list[str] = []
-    for han, word in _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold()):
-        terms += (
-            [*han, *(han[i : i + 2] for i in range(len(han) - 1))]
-            if han
-            else [word.removesuffix("s") or word]
-        )
-    return [term for term in dict.fromkeys(terms) if term not in _STOP and term + "s" not in _STOP]
+class Term(NamedTuple):
+    """`weight` is 1 for a whole topical word and 0 for a stop word.
+
+    An `optional` term is a guess, such as two characters that may not be a word: it counts for a text
+    that has it, and against the others only when some text has it.
+    """
+
+    text: str
+    weight: float
+    optional: bool = False
+
+
+def _stem(word: str) -> str:
+    if not hasattr(_stemmers, "english"):
+        _stemmers.english = Stemmer.Stemmer("english", 0)
+    return str(_stemmers.english.stemWord(lexicon.BASE_FORMS.get(word, word)))[:_LONGEST_TERM]
+
+
+_LIGHT_STEMS = frozenset(map(_stem, lexicon.LIGHT))
+
+
+def _word(word: str) -> Term:
+    word = word.casefold()
+    if word in lexicon.STOP or word in lexicon.CHATTER:
+        return Term(word.replace("'", ""), 0)
+    stem = _stem(word.replace("'", ""))
+    return Term(stem, _LIGHT if stem in _LIGHT_STEMS or (len(stem) == 1 and stem.isalpha()) else 1)
+
+
+@lru_cache(maxsize=20_000)
+def _spaced(token: str) -> tuple[Term, ...]:
+    token = _CLITIC.sub("", token)
+    parts = _PART_BREAK.split(token)
+    if len(parts) == 1 or token.casefold() in lexicon.STOP:
+        return (_word(token),)
+    # So that getUserById finds get_user_by_id, and a.py finds src/a.py.
+    whole = _word(re.sub("[-_]", "", token))
+    if token.replace("-", "").isalpha() and "-" in token:
+        return (*(Term(t.text, t.weight * 0.7) for t in map(_word, parts)), Term(whole.text, 0.5, True))
+    pieces = [*parts, *(re.sub("[-_]", "", name) for name in token.split("/") if name not in (token, *parts))]
+    return (whole, *(Term(t.text, t.weight / len(pieces), True) for t in map(_word, pieces)))
+
+
+def _unspaced(run: str) -> Iterator[Term]:
+    masked = _HAN_STOP_WORDS.sub(lambda match: " " * len(match[0]), run)
+    weights = [
+        0 if c == " " or c in lexicon.HAN_STOP else _LIGHT if c in lexicon.HAN_LIGHT else 1 for c in masked
+    ]
+    for at, character in enumerate(run):
+        yield Term(character, 0.35 * weights[at])
+        if at:
+            pair = weights[at - 1 : at + 1]
+            yield Term(run[at - 1 : at + 1], 0.6 if min(pair) else 0.15 * max(pair), True)
+
+
+def fold(text: str) -> str:
+    """Without accents, width variants and invisible characters. Case is kept."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).replace(
+        "’", "'"
+    )
+
+
+def analyse(text: str) -> list[Term]:
+    """Each term once, in order of first appearance."""
+    found: dict[str, Term] = {}
+    for run, token, emoji in _TOKEN.findall(fold(text)):
+        for term in _unspaced(run) if run else _spaced(token[: 4 * _LONGEST_TERM] or emoji):
+            if term.text and (term.text not in found or term.weight > found[term.text].weight):
+                found[term.text] = term
+    return list(found.values())
+
+
+def topical(text: str) -> set[str]:
+    """The terms that say what a text is about."""
+    return {
+        t.text for t in analyse(text) if not t.optional and t.weight > (_LIGHT if t.text.isascii() else 0.2)
+    }
+
+
+def meaningful(text: str) -> set[str]:
+    """All terms but stop words and guesses."""
+    return {term.text for term in analyse(text) if term.weight and not term.optional}
+
+
+def as_context(term: str) -> str:
+    """How a term of the question that a memory answers is indexed: apart from its own, and unreadable."""
+    return f"@{zlib.crc32(term.encode()):x}"
 
 
 def gist(text: str) -> bytes:
-    return hashlib.sha256(" ".join(text.casefold().split()).rstrip(".。!！").encode()).digest()[:12]
+    """Equal for texts that differ only in case, spacing and the punctuation between words."""
+    plain = re.sub(r"[.,!;、。]+(?:\s+|$)|[,、。](?!\d)|\s+", " ", fold(text).casefold())
+    return hashlib.sha256(" ".join(plain.split()).encode()).digest()[:12]

@@ -1,0 +1,165 @@
+"""The bundled server's speed and size, beside real NeatMem: `python -m benchmarks.server_speed`.
+
+The first run embeds the stores, which takes some twenty minutes, and keeps them in .cache.
+"""
+
+import hashlib
+import random
+import re
+import shutil
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import accumulate
+from pathlib import Path
+
+import httpx
+import numpy as np
+import psutil
+
+import fake_server
+from benchmarks.server.rivals import NEATMEM_CAVEAT, Client, our_embedder, print_table
+from benchmarks.server.suites import locomo
+from fake_server.store.migrations import MIGRATIONS
+from tests.rigs.envs import once
+from tests.rigs.real_neatmem import RealNeatMem
+from tests.rigs.reference import ReferenceServer
+
+SMALL, LARGE, SEARCHES, STARTS = 10_000, 100_000, 200, 3
+OWNER = {"user_id": "u", "agent_id": "dsh-neatmem:project"}
+# What the plugin sends on every turn.
+RECALL = {
+    "user_id": "u",
+    "OR": [
+        {"agent_id": {"in": [OWNER["agent_id"]]}},
+        {"NOT": [{"agent_id": {"startswith": "dsh-neatmem:"}}]},
+    ],
+}
+
+
+def sentences(count, length, seed):
+    """Words drawn as often as LoCoMo's speakers use them."""
+    said = " ".join(turn.text.partition(": ")[2] for suite in locomo(held_out=False) for turn in suite.turns)
+    words, counts = zip(*Counter(re.findall("[a-z]+", said.lower())).items(), strict=True)
+    draw, weights = random.Random(seed), list(accumulate(counts))
+    return [" ".join(draw.choices(words, cum_weights=weights, k=length)) for _ in range(count)]
+
+
+def ours(folder):
+    return ReferenceServer(folder / "store", model=fake_server.DEFAULT_MODEL)
+
+
+def stores(scratch, embed):
+    """Fresh copies of our two stores and NeatMem's."""
+
+    def fill_ours(folder, size):
+        shutil.rmtree(folder / "store", ignore_errors=True)
+        with ours(folder) as server:
+            client = Client(server.url)
+            client.store(sentences(size, 12, seed=1), **OWNER)
+            client.await_vectors()
+
+    def fill_theirs(folder):
+        shutil.rmtree(folder / "store", ignore_errors=True)
+        with RealNeatMem(embed=embed, data_dir=folder / "store") as server:
+            Client(server.url).store(sentences(SMALL, 12, seed=1), **OWNER)
+
+    stamp = hashlib.sha256(repr([MIGRATIONS, fake_server.DEFAULT_MODEL]).encode()).hexdigest()[:8]
+    kept = [
+        once(f"speed-{stamp}-{size}", lambda folder, n=size: fill_ours(folder, n)) for size in (SMALL, LARGE)
+    ]
+    kept.append(once(f"speed-{stamp}-neatmem", fill_theirs))
+    return [Path(shutil.copytree(folder, scratch / folder.name)) for folder in kept]
+
+
+def timed(client, filters, query):
+    """Milliseconds, or NaN for a search that failed."""
+    started = time.perf_counter()
+    try:
+        client.search(filters, query)
+    except httpx.HTTPError:
+        return float("nan")
+    return 1000 * (time.perf_counter() - started)
+
+
+def first_answer(server, filters):
+    """Seconds from starting the process to a search's reply."""
+    started = time.perf_counter()
+    with server:
+        Client(server.url).search(filters, "what did the family paint last summer")
+        return time.perf_counter() - started
+
+
+def while_extracting(url, queries):
+    """Search times: idle, and then while another client has 10,000 messages extracted and embedded."""
+    searcher, writer = Client(url), Client(url)
+    messages = [{"role": "user", "content": f"{text}."} for text in sentences(SMALL, 12, seed=3)]
+
+    def write():
+        for start in range(0, SMALL, 1000):
+            writer.post("/v1/messages/add/", messages=messages[start : start + 1000], run_id="r", **OWNER)
+        writer.post("/v1/messages/flush/", run_id="r", **OWNER)
+
+    idle, busy = [timed(searcher, RECALL, next(queries)) for _ in range(SEARCHES)], []
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(write)
+        while not writing.done():
+            busy.append(timed(searcher, RECALL, next(queries)))
+            time.sleep(0.02)
+        writing.result()
+    return idle, busy
+
+
+def main():
+    embed, queries = our_embedder(), iter(sentences(50_000, 6, seed=2))
+    with ExitStack() as stack:
+        small, large, theirs = stores(Path(stack.enter_context(tempfile.TemporaryDirectory())), embed)
+        names = [f"NeatMem, {SMALL:,}", f"Bundled, {SMALL:,}", f"Bundled, {LARGE:,}"]
+        filters = [OWNER, RECALL, RECALL]
+
+        def servers():
+            return [RealNeatMem(embed=embed, data_dir=theirs / "store"), ours(small), ours(large)]
+
+        starts = np.median([list(map(first_answer, servers(), filters)) for _ in range(STARTS)], axis=0)
+        running = [stack.enter_context(server) for server in servers()]
+        clients = [Client(server.url) for server in running]
+        for client in clients[1:]:
+            client.await_vectors()
+        # Short turns, so that a busy machine slows all alike and each still runs with warm caches.
+        times = [[], [], []]
+        for _ in range(SEARCHES // 10):
+            turn = [next(queries) for _ in range(10)]
+            for client, wanted, taken in zip(clients, filters, times, strict=True):
+                taken += [timed(client, wanted, query) for query in turn]
+        middle, tail = np.percentile(times, [50, 95], axis=1)
+        resident = [psutil.Process(server.pid).memory_info().rss / 2**20 for server in running]
+        idle, busy = while_extracting(running[1].url, queries)
+    print_table(
+        ["Server, memories", "Search p50, ms", "Search p95, ms", "Start to first answer, s", "Resident, MiB"],
+        [
+            [names[n], f"{middle[n]:.1f}", f"{tail[n]:.1f}", f"{starts[n]:.2f}", f"{resident[n]:.0f}"]
+            for n in range(3)
+        ],
+    )
+    calm, strained = np.nanpercentile(idle, 95), np.nanpercentile(busy, 95)
+    print_table(
+        ["Ratio", "Measured"],
+        [
+            ["NeatMem's p50 to ours", f"{middle[0] / middle[1]:.1f}"],
+            [f"Our p50 at {LARGE:,} to ours at {SMALL:,}", f"{middle[2] / middle[1]:.2f}"],
+            [
+                "Our p95 while extracting to idle",
+                f"{strained / calm:.2f} ({strained:.1f} ms to {calm:.1f} ms)",
+            ],
+            ["Searches that failed while extracting", f"{np.isnan(busy).sum()} of {len(busy)}"],
+            ["Our start to NeatMem's", f"{starts[1] / starts[0]:.2f}"],
+            ["Our resident memory to NeatMem's", f"{resident[1] / resident[0]:.2f}"],
+        ],
+    )
+    print(NEATMEM_CAVEAT, "Its memory leaves out the embedder, which runs in another process.")
+
+
+if __name__ == "__main__":
+    main()

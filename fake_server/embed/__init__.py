@@ -1,0 +1,1 @@
+"""Embedding models: fetching, converting and running them."""

@@ -1,0 +1,96 @@
+"""Evidence to an order and to scores. `python -m benchmarks.server.fit` prints the weights.
+
+Two questions are answered apart: which memory is best, and whether it bears on the query at all.
+"""
+
+import sqlite3
+from collections.abc import Mapping
+
+import numpy as np
+
+from fake_server.search.evidence import Floats, Signs
+from fake_server.search.query import Query
+from fake_server.text.terms import meaningful
+
+# sign: (its weight with vectors, its weight by words alone)
+MERIT = {
+    "share": (4.34, 6.35),
+    "matched": (0.8, 3.12),
+    "asked": (2.68, 3.52),
+    "nearby": (2.41, 2.74),
+    "around": (2.67, 4.06),
+    "closeness": (1.07, 0.0),
+    "thread": (0.3, 0.0),
+    "speaker": (1.87, 2.58),
+    "timely": (4.9, 4.74),
+    "says_when": (2.2, 1.87),
+    "of_speaker": (0.55, 0.26),
+    "names": (0.74, 0.4),
+}
+BEARING = {
+    "closeness": (2.07, 0.0),
+    "covered": (0.0, 2.42),
+    "matched": (0.29, 0.92),
+    "explained": (3.41, 4.35),
+    "speaker": (1.3, 3.92),
+    "crowd": (-0.66, -0.36),
+    "one": (-5.79, -2.41),
+}
+_BY_WORDS_DISCOUNT = 2.5
+_TRUSTED = 5
+_MOST_LENT = 4.0
+_RIVALS_WITHIN = 1.5
+_RIVALS_AMONG = 8
+
+
+def _weighed(weights: Mapping[str, tuple[float, float]], signs: Signs, by_words: bool) -> Floats:
+    total: Floats = np.array([pair[by_words] for pair in weights.values()]) @ [
+        signs[name] for name in weights
+    ]
+    return total
+
+
+def merit(signs: Signs) -> Floats:
+    """Higher is better. Differences are in log odds."""
+    if not signs["embedded"].any():
+        return _weighed(MERIT, signs, True)
+    # A memory that has no vector yet is taken to be as close in meaning as it is in words.
+    guessed = np.where(signs["embedded"], signs["closeness"], 6 * signs["share"])
+    return _weighed(MERIT, {**signs, "closeness": guessed}, False)
+
+
+def scores(signs: Signs, merits: Floats, query: Query) -> Floats:
+    """From 0 to 1 and falling, for signs and merits that are in order of merit."""
+    by_words = _weighed(BEARING, signs, True)
+    by_both = np.maximum(_weighed(BEARING, signs, False), by_words - _BY_WORDS_DISCOUNT)
+    odds = np.where(signs["embedded"], by_both, by_words)
+    # Whatever has all that was asked for is found, however many others have it too.
+    if query.has_topic:
+        odds = np.maximum(odds, 20 * (signs["covered"] - 1))
+    if query.only_period:
+        odds = np.maximum(odds, 20 * (signs["timely"] - 1))
+    # When the best clearly bear on the query, so do those that are nearly as good.
+    lent = min(odds[:_TRUSTED].max(), _MOST_LENT) + merits - merits[0]
+    lent -= np.where(signs["covered"] + signs["nearby"] > 0, 0, 1.5)
+    chances: Floats = 1 / (1 + np.exp(-np.sort(np.maximum(odds, lent))[::-1].clip(-50, 50)))
+    return chances
+
+
+def newer_first(rows: list[sqlite3.Row], merits: Floats, query: Query) -> list[sqlite3.Row]:
+    """Of two like facts that suit the query about equally, the later may have outdated the earlier."""
+    top = rows[:_RIVALS_AMONG]
+    asked = {term.text for term in query.terms}
+    terms = [meaningful(row["text"]) if row["kind"] != "episode" else set() for row in top]
+
+    def outdates(new: int, old: int) -> bool:
+        return (
+            (top[new]["said"], top[new]["doc"]) > (top[old]["said"], top[old]["doc"])
+            and merits[old] - merits[new] < _RIVALS_WITHIN
+            and 3 * len(terms[new] & terms[old]) >= len(terms[new] | terms[old])
+            and set() < terms[old] & asked <= terms[new]
+        )
+
+    order: list[int] = []
+    for new in range(len(top)):
+        order.insert(next((at for at, old in enumerate(order) if outdates(new, old)), len(order)), new)
+    return [top[at] for at in order] + rows[_RIVALS_AMONG:]

@@ -1,0 +1,86 @@
+"""The server as a client sees it, mounted in this process."""
+
+from contextlib import asynccontextmanager
+
+import anyio
+import httpx
+
+import fake_server
+
+SMALL_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+class Server:
+    def __init__(self, http, folder):
+        self.http, self.folder = http, folder
+
+    async def call(self, method, path, **body):
+        response = await self.http.request(method, path, json=body or None)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    async def post(self, path, **body):
+        return await self.call("POST", path, **body)
+
+    async def queue(self, *messages, **ids):
+        """A message is a dict, or the user's text."""
+        messages = [m if isinstance(m, dict) else {"role": "user", "content": m} for m in messages]
+        return await self.post("/v1/messages/add/", messages=messages, **{"user_id": "u", **ids})
+
+    async def say(self, *messages, **ids):
+        await self.queue(*messages, **ids)
+        return await self.post("/v1/messages/flush/", **{"user_id": "u", **ids})
+
+    async def note(self, *texts, **fields):
+        messages = [t if isinstance(t, dict) else {"role": "user", "content": t} for t in texts]
+        body = {"user_id": "u", "messages": messages, "infer": False, **fields}
+        return (await self.post("/v1/memories/", **body))["results"]
+
+    async def memories(self, **filters):
+        """Oldest first."""
+        page = await self.post("/v2/memories/?page_size=1000", filters={"user_id": "u", **filters})
+        return page["results"][::-1]
+
+    async def texts(self, **filters):
+        return [memory["memory"] for memory in await self.memories(**filters)]
+
+    async def hits(self, query, filters=None, **options):
+        body = {"query": query, "filters": {"user_id": "u", **(filters or {})}, "top_k": 5, "threshold": 0.3}
+        return (await self.post("/v2/memories/search/", **body | options))["results"]
+
+    async def recall(self, query, filters=None, **options):
+        return [hit["memory"] for hit in await self.hits(query, filters, **options)]
+
+    async def history(self, memory):
+        rows = (await self.call("GET", f"/v1/memories/{memory['id']}/history/"))["results"]
+        return [(row["event"], row["old_memory"], row["new_memory"]) for row in rows]
+
+    async def stats(self, query=""):
+        return await self.post(f"/v1/stats/{query}", user_id="u")
+
+    async def until(self, reached):
+        """Wait for `reached(stats)`."""
+        with anyio.fail_after(120):
+            while not reached(stats := await self.stats()):  # noqa: ASYNC110
+                await anyio.sleep(0.05)
+        return stats
+
+    async def embedded(self):
+        return await self.until(lambda s: s["search"]["mode"] == "hybrid" and not s["search"]["unembedded"])
+
+
+def assistant(text):
+    return {"role": "assistant", "content": text}
+
+
+def said_at(moment, text):
+    return {"role": "user", "content": text, "event_at": moment}
+
+
+@asynccontextmanager
+async def mounted(folder, model=""):
+    async with (
+        fake_server.open_app(folder, model=model) as app,
+        httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://server") as http,
+    ):
+        yield Server(http, folder)
