@@ -1,4 +1,4 @@
-"""Who is let in, and the life of the panel's process. Other names are only headers: all goes over loopback."""
+"""Who is let in, and the life of the panel's process. Other names are only headers, sent over loopback."""
 
 import signal
 import sys

@@ -34,7 +34,10 @@ async def conversations(backend: Backend) -> list[Json]:
 
 @get("recall")
 async def recall(backend: Backend, session: str, seq: int | None = None, afield: bool = False) -> Json:
-    """One of a conversation's recalls, by default the last, and the list of them all."""
+    """One of a conversation's recalls, by default the last, and the list of them all.
+
+    `afield` also searches for the near misses, which the page asks for only when the user does.
+    """
     account = await backend.account()
     conversation = find_conversation(account.realm, session)
     recalls = audit.recalls_of(account, conversation.id)
@@ -43,10 +46,10 @@ async def recall(backend: Backend, session: str, seq: int | None = None, afield:
         return {"turns": turns, "recall": None}
     told = next((each for each in recalls if each.seq == seq), recalls[0])
     try:
-        told = await audit.explain(account, conversation, EVERYTHING, seq=told.seq)
+        told = await audit.explain(account, conversation, EVERYTHING, seq=told.seq, afield=afield)
     except NeatMemError:  # the sizes and reasons are the ledger's; only the texts need the server
         return {"turns": turns, "recall": told.as_json() | {"is_partial": True}}
-    return {"turns": turns, "recall": told.as_json()}
+    return {"turns": turns, "recall": told.as_json() | {"is_shallow": not afield}}
 
 
 @post("rehearse")

@@ -148,6 +148,7 @@ export default {
   'The frame around the entries': '条目外层的说明文字',
   'The texts appear when the memory server is back.': '记忆服务恢复后会显示内容。',
   'What stayed out, and why': '哪些没有注入，以及原因',
+  'Looking for near misses…': '正在查找相近的记忆…',
   'No other memory came close.': '没有其他相近的记忆。',
   'No conversation yet': '还没有会话',
   'Chat in DSH, and what each turn recalls appears here. Or try a prompt below.': '在 DSH 中对话后，每一轮的召回会显示在这里。也可以在下方试一条提问。',

@@ -50,7 +50,8 @@ function explanation(recall, { key, summary, onUnfold }) {
       'details',
       { 'data-key': key, ontoggle: ({ target }) => onUnfold?.(target.open) },
       h('summary', { 'data-key': `${key} summary` }, t('What stayed out, and why')),
-      omitted.length ? h('ul.list', omitted.map((line) => entry(line, recall))) : h('p.hint', t('No other memory came close.')),
+      omitted.length ? h('ul.list', omitted.map((line) => entry(line, recall))) : !recall.is_shallow && h('p.hint', t('No other memory came close.')),
+      recall.is_shallow && h('p.hint', t('Looking for near misses…')),
     ),
   ]
 }

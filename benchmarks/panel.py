@@ -1,0 +1,162 @@
+"""Opening and searching the panel at two sizes of the bundled store, and a turn's recall while it is busy."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from statistics import median
+
+import psutil
+from playwright.sync_api import Browser, Page
+
+from benchmarks.plugin import corpus
+from benchmarks.plugin.report import ms, options, progress, table, timed
+from benchmarks.plugin.stage import await_rest, mebibytes, scratch
+from tests.panel.rig import Site, new_page, open_browser, open_site, panel_processes, press
+from tests.rigs import wait_until
+
+PAGE_METHOD = """Chromium on a real DSH 0.2 `dsh web`, with the bundled server searching by words, on
+generated memories in 20 projects. Both hosts run at once and take turns. The page is open when the last
+recall and the count of memories are drawn; each opening has an empty browser cache. A search in the page runs
+from typing until the hits are drawn, and includes the 200 ms that the page waits for more keys. Milliseconds,
+the median of {rounds}."""
+BUSY_METHOD = """The same host with {size:,} memories. The wait runs from sending a conversation's next
+message until the model has its request, so it includes the host's own time. *Busy* is three clients that
+never pause: one searches, one looks for junk in the whole store, and one archives and restores 50 memories.
+Milliseconds, over {turns} turns each, in alternating blocks. The panel's process held {memory:.0f} MiB after
+opening."""
+
+
+def fill(site: Site, size: int) -> None:
+    memories = corpus.records(size, site.home.workspace)
+    site.home.cli("import", corpus.write_export(site.home.root / "seed.json", memories), timeout=3600)
+    site.chat(next(corpus.questions(seed=1)))
+    await_rest(*psutil.Process(site.web.pid).children())
+
+
+def open_page(page: Page, site: Site) -> None:
+    page.goto(f"{site.web.url}/nexus", wait_until="commit")
+    page.wait_for_function(
+        "() => document.querySelector('.bar') && /\\d/.test(document.querySelector('.tile').innerText)"
+    )
+
+
+def until_drawn(page: Page, old_rows: str) -> None:
+    page.wait_for_function(
+        "(old) => (document.querySelector('.memories')?.textContent ?? old) !== old", arg=old_rows
+    )
+
+
+def page_round(browser: Browser, site: Site, questions: Iterator[str]) -> Iterator[tuple[str, float]]:
+    for process in panel_processes(site.web):
+        process.kill()
+        wait_until(lambda gone=process: not gone.is_running(), "the panel to end")
+    first, page = new_page(browser, site.web), new_page(browser, site.web)
+    yield "Open, starting the panel's process", timed(open_page, first, site)
+    first.context.close()
+    yield "Open again", timed(open_page, page, site)
+    yield "List memories", timed(lambda: (press(page, "Memories", "tab"), until_drawn(page, "")))
+    box = page.get_by_role("searchbox")
+    for row in "The first search, in the page", "A later search, in the page":
+        rows = page.locator(".memories").text_content() or ""
+        yield row, timed(lambda old: (box.fill(next(questions)), until_drawn(page, old)), rows)
+    page.context.close()
+    for _ in range(5):
+        yield "A later search, the request alone", timed(search, site, next(questions))
+
+
+def search(site: Site, query: str) -> None:
+    site.web.http.get("/nexus/api/memories", params={"query": query}).raise_for_status()
+
+
+@contextmanager
+def busy(site: Site) -> Iterator[None]:
+    http, done, questions = site.web.http, threading.Event(), corpus.questions(seed=3)
+    ids = [memory["id"] for memory in http.get("/nexus/api/memories").json()["memories"]]
+
+    def archive_and_restore() -> None:
+        for action in "archive", "restore":
+            site.post("memories/move", ids=ids, action=action).raise_for_status()
+
+    def repeat(work: Callable[[], object]) -> None:
+        while not done.is_set():
+            work()
+
+    jobs = [
+        lambda: search(site, next(questions)),
+        lambda: http.get("/nexus/api/junk").raise_for_status(),
+        archive_and_restore,
+    ]
+    http.timeout = 900
+    with ThreadPoolExecutor() as pool:
+        running = [pool.submit(repeat, job) for job in jobs]
+        try:
+            yield
+        finally:
+            done.set()
+    for each in running:
+        each.result()
+
+
+def turns(site: Site, count: int, questions: Iterator[str]) -> list[tuple[float, bool]]:
+    """For each, its wait and whether a recall came with it."""
+    session, asked, results = site.chat("Hello there"), [], []
+    time.sleep(1)
+    for number in range(count):
+        site.home.model.script.append(lambda request: asked.append((time.perf_counter(), request)) or "ok")
+        question, started = next(questions), time.perf_counter()
+        site.web.prompt(session, question)
+        at, request = wait_until(lambda n=number: asked[n:], "the model's request")[0]
+        texts = request.texts("user")
+        results.append((at - started, any("/recall" in text for text in texts[texts.index(question) :])))
+        time.sleep(0.3)
+    return results
+
+
+def main() -> None:
+    quick = options(__doc__).parse_args().quick
+    sizes, rounds, blocks = ((200, 1000), 1, 1) if quick else ((1000, 100_000), 7, 3)
+    with ExitStack() as stack:
+        root, sites = stack.enter_context(scratch()), {}
+        for size in sizes:
+            progress(f"filling a store of {size:,}")
+            sites[size] = stack.enter_context(open_site(root / str(size), captureEnabled=False))
+            fill(sites[size], size)
+
+        times: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+        questions = {size: corpus.questions(seed=2) for size in sizes}
+        with open_browser() as browser:
+            for size in sizes * rounds:
+                for row, seconds in page_round(browser, sites[size], questions[size]):
+                    times[row][size].append(seconds)
+        medians = {row: [median(taken[size]) for size in sizes] for row, taken in times.items()}
+        table(
+            "The panel and the size of the store",
+            PAGE_METHOD.format(rounds=rounds),
+            ["", *(f"{size:,} memories" for size in sizes), "Ratio"],
+            [[row, ms(small), ms(large), f"{large / small:.2f}"] for row, (small, large) in medians.items()],
+        )
+
+        site, waits = sites[sizes[-1]], defaultdict(list)
+        memory = mebibytes(panel_processes(site.web)[0])
+        for _ in range(blocks):
+            await_rest(*psutil.Process(site.web.pid).children())
+            waits["Idle"] += turns(site, 10, questions[sizes[-1]])
+            with busy(site):
+                waits["Busy"] += turns(site, 10, questions[sizes[-1]])
+        table(
+            "A turn while the panel is busy",
+            BUSY_METHOD.format(size=sizes[-1], turns=10 * blocks, memory=memory),
+            ["Panel", "Median wait", "Longest wait", "Turns with a recall"],
+            [
+                [name, ms(median(taken)), ms(max(taken)), f"{sum(recalled)} of {len(recalled)}"]
+                for name, results in waits.items()
+                for taken, recalled in [zip(*results, strict=True)]
+            ],
+        )
+
+
+if __name__ == "__main__":
+    main()
