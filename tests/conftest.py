@@ -8,6 +8,9 @@ import pytest
 import tests.rigs.guard.sitecustomize as guard
 from tests.rigs.envs import HOST_VERSIONS, NEW_HOST
 
+# The tests start hundreds of Python processes, and each would compile all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 def pytest_xdist_auto_num_workers(config):
     """Two workers for the whole suite, and none for chosen tests. `-n` overrides this."""
