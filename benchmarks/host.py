@@ -155,6 +155,11 @@ def few_topics(stage: Stage, idle_neatmem: float) -> None:
     stage.judge(
         f"Injected over {len(prompts)} turns on three topics", *characters, "chars", "baseline", "1/3"
     )
+    blocks = [text for turn in ours for text in turn.injected]
+    texts = [text for block in blocks for text in texts_in(block)]
+    progress(
+        f"{len(blocks)} blocks held {len(texts)} memories, whose own text is {sum(map(len, texts)):,} chars"
+    )
     shown = [
         fact in "\n".join(turn.request.texts("user"))
         for turn, other in zip(ours, baseline, strict=True)
@@ -265,6 +270,8 @@ def main() -> None:
         hung_server(stage, turns=3 if is_quick else 20)
         few_topics(stage, mebibytes(psutil.Process(neatmem.pid)))
         large_stores(stage, neatmem, *((300, 1, 1) if is_quick else (10_000, 5, 5)))
+    if is_quick:
+        print("The targets are set for the full sizes, so these verdicts mean little.\n")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +99,7 @@ def main() -> int:
         ):
             progress(f"moving: {name}")
             with home_at(root / folder, server, embeddingModel="none") as home:
-                importing = timed(home.cli, "import", file)
+                importing = timed(partial(home.cli, timeout=3600), "import", file)
                 file, took, moved = export(home)
             found = list(differences(first, moved))
             for field, (before, after) in {field: values for field, *values in found}.items():
