@@ -14,7 +14,9 @@ window.__ModuleLoader__.load({
         for (const { id, order, en, zh, src } of entries) {
           const label = () => (document.documentElement.lang.startsWith('zh') ? zh : en)
           const Page = () => createElement('iframe', { src, title: label(), style })
-          ctx.slots.inject('settings.section', () => ctx.slots.register({ name: 'settings.section', id, order, label }, Page))
+          ctx.slots.inject('settings.section', () =>
+            ctx.slots.register({ name: 'settings.section', id, order, label }, Page),
+          )
         }
       },
     }

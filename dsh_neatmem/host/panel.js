@@ -30,7 +30,11 @@ export function attachPanel(ctx, options) {
 
 function say(response, status, text) {
   if (response.headersSent) return response.destroy()
-  const headers = { 'content-type': 'text/plain; charset=utf-8', 'x-content-type-options': 'nosniff', 'cache-control': 'no-store' }
+  const headers = {
+    'content-type': 'text/plain; charset=utf-8',
+    'x-content-type-options': 'nosniff',
+    'cache-control': 'no-store',
+  }
   response.writeHead(status, headers).end(text)
 }
 
@@ -54,7 +58,14 @@ class Panel {
     if (response.destroyed) return
     const { cookie, connection, ...passed } = request.headers // the host's login is not Python's to hold
     const headers = { ...passed, 'x-panel-secret': secret, 'x-panel-peer': request.socket.remoteAddress ?? '' }
-    const upstream = http.request({ host: '127.0.0.1', port, method: request.method, path: request.url, headers, agent: false })
+    const upstream = http.request({
+      host: '127.0.0.1',
+      port,
+      method: request.method,
+      path: request.url,
+      headers,
+      agent: false,
+    })
     response.on('close', () => upstream.destroy())
     upstream.on('error', () => say(response, 503, 'The panel stopped. Try again, and it starts anew.'))
     upstream.on('response', (answer) => {
@@ -72,12 +83,17 @@ class Panel {
 
   #start() {
     const launch = this.launch()
-    if (this.#isClosed || !launch) throw new Error('Memory has no Python yet. DSH says why in its terminal; reload this page when it is set up.')
+    if (this.#isClosed || !launch)
+      throw new Error('Memory has no Python yet. DSH says why in its terminal; reload this page when it is set up.')
     const [program, ...flags] = launch.command
     const secret = randomUUID()
     const greeting = encode({ ...this.greeting(), secret })
     // It ends when its stdin does, so it cannot outlive the host.
-    const child = spawn(program, [...flags, '-m', 'dsh_neatmem.panel'], { env: launch.env, detached: true, windowsHide: true })
+    const child = spawn(program, [...flags, '-m', 'dsh_neatmem.panel'], {
+      env: launch.env,
+      detached: true,
+      windowsHide: true,
+    })
     let stderr = ''
     child.stdin.on('error', () => {}).write(`${greeting}\n`)
     child.stderr.setEncoding('utf8').on('data', (text) => {
@@ -86,7 +102,10 @@ class Panel {
     })
     child.on('error', (error) => (stderr = error.message))
     const listening = new Promise((resolve) => {
-      createInterface({ input: child.stdout }).on('line', (line) => /^port \d+$/.test(line) && resolve(Number(line.slice(5))))
+      createInterface({ input: child.stdout }).on(
+        'line',
+        (line) => /^port \d+$/.test(line) && resolve(Number(line.slice(5))),
+      )
       child.on('close', () => {
         if (this.#running?.child === child) this.#running = undefined
         resolve()

@@ -11,7 +11,7 @@ from pathlib import Path
 import anyio
 from pydantic import ValidationError
 from starlette.applications import Starlette
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, RedirectResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -49,11 +49,13 @@ async def _failed(request: Request, error: Exception) -> Response:
 
 async def _body(request: Request) -> bytearray:
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > BODY_MAX_BYTES:
-            raise InputError(f"The request is larger than {BODY_MAX_BYTES // 2**20} MB.")
-    return body
+    with suppress(ClientDisconnect):
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > BODY_MAX_BYTES:
+                raise InputError(f"The request is larger than {BODY_MAX_BYTES // 2**20} MB.")
+        return body
+    raise InputError("The request was cut short.")
 
 
 async def _answer(backend: Backend, endpoint: Endpoint, request: Request) -> Response:

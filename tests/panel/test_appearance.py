@@ -90,6 +90,6 @@ def test_every_text_has_a_chinese_one_with_the_same_placeholders():
     chinese = dict(
         re.findall(r"^  '(.+)': '(.+)',$", (STATIC / "lib/zh.js").read_text("utf-8"), re.MULTILINE)
     )
-    assert set(re.findall(r"\bt\('([^']+)'", scripts)) == chinese.keys()
+    assert set(re.findall(r"\bt\(\s*'([^']+)'", scripts)) == chinese.keys()
     for english, text in chinese.items():
         assert set(re.findall(r"\{\w+\}", english)) == set(re.findall(r"\{\w+\}", text)), english

@@ -39,8 +39,8 @@ def _counts(account: Account) -> dict[str, int]:
 @get("status")
 async def status(backend: Backend) -> Json:
     account, settings = await backend.account(), backend.settings
-    realm, server = account.realm, await _server(account)
-    if server["state"] == "up":
+    realm, server, counts = account.realm, await _server(account), _counts(account)
+    if server["state"] == "up" and counts["arriving"]:
         backend.tidy()
     spent = None
     with anyio.move_on_after(_PING_S):
@@ -48,7 +48,7 @@ async def status(backend: Backend) -> Json:
     return {
         "server": server | {"name": settings.server_name, "user": settings.user_id},
         "has_scopes": not settings.agent_id,
-        "counts": _counts(account),
+        "counts": counts,
         "outbox": backlog(realm),
         "today": realm.counted(date.today()),
         "last_recall": next((each.as_json() for each in latest_recalls(account, 1)), None),

@@ -7,7 +7,13 @@ import { optionsOf, picker } from './lib/picker.js'
 import { isUp, refreshStatus, status, toReview } from './lib/status.js'
 
 const POLL_MS = 5000
-const TABS = { context: t('Context'), memories: t('Memories'), cleanup: t('Clean-up'), status: t('Runtime status'), instructions: t('Instructions') }
+const TABS = {
+  context: t('Context'),
+  memories: t('Memories'),
+  cleanup: t('Clean-up'),
+  status: t('Runtime status'),
+  instructions: t('Instructions'),
+}
 const root = document.documentElement
 const isFramed = root.classList.contains('framed')
 // The host's "Instruction Memory" entry. It asks nothing of the ledger or the server.
@@ -48,9 +54,19 @@ function drawFrame() {
   const tab = ([name, label]) =>
     h(
       'button',
-      { id: `tab-${name}`, role: 'tab', 'data-key': name, 'aria-selected': name === current, 'aria-controls': 'view', tabIndex: name === current ? 0 : -1, onclick: () => show(name) },
+      {
+        id: `tab-${name}`,
+        role: 'tab',
+        'data-key': name,
+        'aria-selected': name === current,
+        'aria-controls': 'view',
+        tabIndex: name === current ? 0 : -1,
+        onclick: () => show(name),
+      },
       label,
-      name === 'memories' && waiting > 0 && h('span.count', { title: t('{n} to review', { n: waiting }) }, number(waiting)),
+      name === 'memories' &&
+        waiting > 0 &&
+        h('span.count', { title: t('{n} to review', { n: waiting }) }, number(waiting)),
     )
   fill(tabs, Object.entries(TABS).map(tab))
   fill(glance, tiles(status.data))
@@ -59,7 +75,13 @@ function drawFrame() {
 
 function tiles(data) {
   const tile = (view, label, figure, detail) =>
-    h('button.tile', { 'data-key': view, onclick: () => show(view) }, h('span.hint', label), h('strong', figure ?? '–'), h('span.hint', detail ?? '\u00a0'))
+    h(
+      'button.tile',
+      { 'data-key': view, onclick: () => show(view) },
+      h('span.hint', label),
+      h('strong', figure ?? '–'),
+      h('span.hint', detail ?? '\u00a0'),
+    )
   const [active, recall] = [data?.server.active, data?.last_recall]
   const paid = data?.costs && data.costs.today.injection.tokens + data.costs.today.distillation.tokens
   return [
@@ -75,7 +97,12 @@ function tiles(data) {
       recall ? t('{n} entry|{n} entries', { n: recall.lines.filter((line) => !line.reason).length }) : undefined,
       recall ? bytes(recall.bytes) : data && t('None yet'),
     ),
-    tile('status', t('Cost today'), data?.costs && t('{n} token|{n} tokens', { n: paid }), data?.costs && t('For the model, estimated')),
+    tile(
+      'status',
+      t('Cost today'),
+      data?.costs && t('{n} token|{n} tokens', { n: paid }),
+      data?.costs && t('For the model, estimated'),
+    ),
   ]
 }
 
@@ -83,17 +110,40 @@ function troubleNotice() {
   const { data, error } = status
   if (isUp() || !(data || error)) return
   const [title, detail, advice] = error
-    ? [t('Memory cannot be opened'), explain(error), error.code === 'store' || error.code === 'input' ? t('`dsh-neatmem doctor` says more. Instructions still work.') : '']
+    ? [
+        t('Memory cannot be opened'),
+        explain(error),
+        error.code === 'store' || error.code === 'input'
+          ? t('`dsh-neatmem doctor` says more. Instructions still work.')
+          : '',
+      ]
     : data.server.state === 'refused'
       ? [t('The memory server refuses our key'), data.server.detail, t('Correct `apiKey` in the plugin’s config.')]
-      : [t('The memory server is down'), data.server.detail, t('Start it, correct `baseUrl`, or set `server: bundled`. Chats go on, and their turns wait in the outbox.')]
-  return notice('bad', h('.grow', h('strong', title), h('p', prose(detail)), advice && h('p', prose(advice))), button(t('Try again'), refreshStatus, { kind: 'outline' }))
+      : [
+          t('The memory server is down'),
+          data.server.detail,
+          t('Start it, correct `baseUrl`, or set `server: bundled`. Chats go on, and their turns wait in the outbox.'),
+        ]
+  return notice(
+    'bad',
+    h('.grow', h('strong', title), h('p', prose(detail)), advice && h('p', prose(advice))),
+    button(t('Try again'), refreshStatus, { kind: 'outline' }),
+  )
 }
 
 /** Escape closes the host's Settings, unless something of ours has a use for it. */
 function passEscapeToHost({ key, defaultPrevented, isComposing, target }) {
-  if (key !== 'Escape' || defaultPrevented || isComposing || target.matches('input') || document.querySelector('dialog[open]')) return
-  window.frameElement?.dispatchEvent(new parent.KeyboardEvent('keydown', { key, code: key, bubbles: true, cancelable: true }))
+  if (
+    key !== 'Escape' ||
+    defaultPrevented ||
+    isComposing ||
+    target.matches('input') ||
+    document.querySelector('dialog[open]')
+  )
+    return
+  window.frameElement?.dispatchEvent(
+    new parent.KeyboardEvent('keydown', { key, code: key, bubbles: true, cancelable: true }),
+  )
 }
 
 function preferences() {
@@ -106,7 +156,12 @@ function preferences() {
   return h(
     '.actions',
     picker({ label: t('Theme'), options: themes, value: root.dataset.theme, keeps: true, onPick: setTheme }),
-    picker({ label: t('Language'), options: optionsOf({ en: 'English', 'zh-CN': '中文' }), value: language, onPick: setLanguage }),
+    picker({
+      label: t('Language'),
+      options: optionsOf({ en: 'English', 'zh-CN': '中文' }),
+      value: language,
+      onPick: setLanguage,
+    }),
   )
 }
 

@@ -13,21 +13,27 @@ async function request(path, options) {
   throw Object.assign(new Error(answer.error), { code: response.status === 401 ? 'login' : 'other' }, answer)
 }
 
-export function get(path, query = {}) {
-  return request(`${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`)
+export function get(path, query = {}, signal = undefined) {
+  return request(`${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`, { signal })
 }
 
 const wellFormed = (_, value) => (typeof value === 'string' ? value.toWellFormed() : value)
 
 export function post(path, body = {}) {
-  return request(path, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body, wellFormed) })
+  return request(path, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(body, wellFormed),
+  })
 }
 
 /** What went wrong, and what to do next. */
 export function explain(error) {
   return (
     {
-      offline: t('The panel cannot be reached. Start DSH or `dsh-neatmem panel` again, and open the address that it prints.'),
+      offline: t(
+        'The panel cannot be reached. Start DSH or `dsh-neatmem panel` again, and open the address that it prints.',
+      ),
       login: t('You are logged out. Open the address that DSH or `dsh-neatmem panel` printed.'),
       stale: t('The instructions were changed elsewhere, so nothing was saved. Look again.'),
     }[error.code] ?? error.message

@@ -9,7 +9,14 @@ export const prose = (text) => text.split('`').map((part, index) => (index % 2 ?
 export const badge = (text, tone = '') => h(`span.badge.${tone}`, text)
 export const empty = (title, advice) => h('.empty', h('strong', title), h('p', prose(advice)))
 export const notice = (tone, ...children) => h(`.notice.${tone}`, { role: 'status' }, ...children)
-export const meta = (...parts) => h('.meta', parts.flat().filter(Boolean).map((part) => (part.nodeType ? part : h('span', part))))
+export const meta = (...parts) =>
+  h(
+    '.meta',
+    parts
+      .flat()
+      .filter(Boolean)
+      .map((part) => (part.nodeType ? part : h('span', part))),
+  )
 
 /** A line of the host's Settings: a title and its explanation, with controls at the side. */
 export function setting(title, explanation, ...controls) {
@@ -56,18 +63,33 @@ export async function attempt(control, action) {
   }
 }
 
-export function button(content, action, { kind = '', key = typeof content === 'string' ? content : undefined, ...rest } = {}) {
-  const element = h(`button.${kind}`, { type: 'button', 'data-key': key, onclick: () => attempt(element, action), ...rest }, content)
+export function button(
+  content,
+  action,
+  { kind = '', key = typeof content === 'string' ? content : undefined, ...rest } = {},
+) {
+  const element = h(
+    `button.${kind}`,
+    { type: 'button', 'data-key': key, onclick: () => attempt(element, action), ...rest },
+    content,
+  )
   return element
 }
 
 export function toggle(label, isOn, change, key = label) {
-  return button('', () => change(!isOn), { kind: 'switch', key, role: 'switch', 'aria-checked': isOn, 'aria-label': label })
+  return button('', () => change(!isOn), {
+    kind: 'switch',
+    key,
+    role: 'switch',
+    'aria-checked': isOn,
+    'aria-label': label,
+  })
 }
 
 /** A few exclusive choices side by side. `choices` maps each value to its label. */
 export function segments(label, choices, chosen, choose) {
-  const each = ([value, text]) => button(text, () => choose(value), { key: `${label} ${value}`, 'aria-pressed': value === chosen })
+  const each = ([value, text]) =>
+    button(text, () => choose(value), { key: `${label} ${value}`, 'aria-pressed': value === chosen })
   return h('.segments', { role: 'group', 'aria-label': label }, Object.entries(choices).map(each))
 }
 
@@ -77,27 +99,38 @@ export function bar(label, parts) {
   return h('.bar', { role: 'img', 'aria-label': label }, parts.map(draw))
 }
 
-export const loading = (text = t('Loading… The first time takes a few seconds.')) => h('.loading', { role: 'status' }, text)
+export const loading = (text = t('Loading… The first time takes a few seconds.')) =>
+  h('.loading', { role: 'status' }, text)
 
 export function failure(error, retry) {
-  const advice = error.code === 'server' ? t('This needs the memory server, and appears when it answers again.') : explain(error)
-  return h('.empty', h('strong', t('This cannot be shown just now')), h('p', prose(advice)), button(t('Try again'), retry))
+  const advice =
+    error.code === 'server' ? t('This needs the memory server, and appears when it answers again.') : explain(error)
+  return h(
+    '.empty',
+    h('strong', t('This cannot be shown just now')),
+    h('p', prose(advice)),
+    button(t('Try again'), retry),
+  )
 }
 
-/** A region that shows `render(await load())`. `refresh()` drops overtaken answers, and redraws only for news. */
+/** A region that shows `render(await load(signal))`. `refresh()` aborts the load before it, and redraws only for news. */
 export function live(load, render) {
   const element = h('.region', loading())
-  let latest = 0
+  let latest
   let drawn
   const region = {
     element,
     data: undefined,
     redraw: () => region.data !== undefined && fill(element, render(region.data)),
     async refresh() {
-      const mine = ++latest
+      latest?.abort()
+      const { signal } = (latest = new AbortController())
       element.ariaBusy = 'true'
-      const [data, error] = await load().then((answer) => [answer], (reason) => [undefined, reason])
-      if (mine !== latest) return
+      const [data, error] = await load(signal).then(
+        (answer) => [answer],
+        (reason) => [undefined, reason],
+      )
+      if (signal.aborted) return
       element.ariaBusy = null
       const state = JSON.stringify(error ? explain(error) : data)
       if (state === drawn) return

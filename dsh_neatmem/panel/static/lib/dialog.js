@@ -7,7 +7,12 @@ import { t } from './i18n.js'
 export function dialog(title) {
   const opener = document.activeElement?.dataset.key
   const close = () => element.close()
-  const [heading, body, problem, footer] = [h('h2', { id: newId() }, title), h('.body'), h('.problem'), h('.actions.end')]
+  const [heading, body, problem, footer] = [
+    h('h2', { id: newId() }, title),
+    h('.body'),
+    h('.problem'),
+    h('.actions.end'),
+  ]
   const element = h(
     'dialog',
     { 'aria-labelledby': heading.id },
@@ -25,7 +30,10 @@ export function dialog(title) {
   const closed = new Promise((resolve) => (element.onclose = resolve)).then(() => {
     element.remove()
     // The opener may have been drawn anew meanwhile.
-    const twins = opener && document.activeElement === document.body ? document.querySelectorAll(`[data-key="${CSS.escape(opener)}"]`) : []
+    const twins =
+      opener && document.activeElement === document.body
+        ? document.querySelectorAll(`[data-key="${CSS.escape(opener)}"]`)
+        : []
     ;[...twins].find((twin) => twin.checkVisibility())?.focus()
   })
   document.body.append(element)
@@ -55,6 +63,9 @@ export function confirm(title, text, verb, action) {
 export function ask(title, { label, value = '', hint }, save) {
   const box = dialog(title)
   const input = h('input', { value, autofocus: true })
-  box.show(field(label, input, hint), [box.cancel(), button(t('Save'), () => save(input.value).then(box.close), { kind: 'primary' })])
+  box.show(field(label, input, hint), [
+    box.cancel(),
+    button(t('Save'), () => save(input.value).then(box.close), { kind: 'primary' }),
+  ])
   input.select()
 }

@@ -19,5 +19,6 @@ export function bytes(count) {
 const dated = (date, options) => date.toLocaleString(locale.replace(/@.*/, ''), options)
 export const day = (seconds) => dated(new Date(seconds * 1000), { dateStyle: 'medium' })
 export const moment = (seconds) => dated(new Date(seconds * 1000), { dateStyle: 'medium', timeStyle: 'short' })
-export const clock = (seconds) => dated(new Date(seconds * 1000), { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' })
+export const clock = (seconds) =>
+  dated(new Date(seconds * 1000), { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' })
 export const calendarDay = (iso) => dated(new Date(`${iso}T12:00`), { month: 'short', day: 'numeric' })

@@ -18,7 +18,14 @@ export function picker({ label, options, value, text, keeps, key = label, onPick
   const face = h('span', text ?? shown.find((option) => option.value === value)?.label)
   const control = h(
     'button.picker',
-    { type: 'button', role: 'combobox', 'data-key': key, 'aria-label': label, 'aria-expanded': false, 'aria-controls': list.id },
+    {
+      type: 'button',
+      role: 'combobox',
+      'data-key': key,
+      'aria-label': label,
+      'aria-expanded': false,
+      'aria-controls': list.id,
+    },
     face,
     icon('down'),
   )
@@ -31,7 +38,13 @@ export function picker({ label, options, value, text, keeps, key = label, onPick
     const row = (option, index) =>
       h(
         '',
-        { id: newId(), role: 'option', 'aria-selected': option.value === element.value, onclick: () => pick(index), onpointermove: () => move(index) },
+        {
+          id: newId(),
+          role: 'option',
+          'aria-selected': option.value === element.value,
+          onclick: () => pick(index),
+          onpointermove: () => move(index),
+        },
         h('span.grow', h('span.title', option.label), option.hint && h('span.hint', option.hint)),
         icon('check'),
       )
@@ -49,7 +62,10 @@ export function picker({ label, options, value, text, keeps, key = label, onPick
     const isBelow = below >= list.scrollHeight || below >= above
     Object.assign(list.style, { minWidth: `${box.width}px`, maxHeight: `${Math.min(isBelow ? below : above, 360)}px` })
     const left = Math.min(box.left, document.documentElement.clientWidth - list.offsetWidth - MARGIN)
-    Object.assign(list.style, { left: `${Math.max(left, 2)}px`, top: `${isBelow ? box.bottom + GAP : box.top - GAP - list.offsetHeight}px` })
+    Object.assign(list.style, {
+      left: `${Math.max(left, 2)}px`,
+      top: `${isBelow ? box.bottom + GAP : box.top - GAP - list.offsetHeight}px`,
+    })
   }
 
   function close() {

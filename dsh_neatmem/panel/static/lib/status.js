@@ -14,7 +14,10 @@ export async function refreshStatus() {
   if (isAsking) return
   isAsking = true
   const [before, wasUp] = [{ ...status }, isUp()]
-  ;[status.data, status.error] = await get('status').then((data) => [data], (error) => [undefined, error])
+  ;[status.data, status.error] = await get('status').then(
+    (data) => [data],
+    (error) => [undefined, error],
+  )
   isAsking = false
   if (isStale) refreshStatus()
   if ((before.data || before.error) && wasUp !== isUp()) changed([...ALL, 'status'])

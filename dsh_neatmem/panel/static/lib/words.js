@@ -1,7 +1,12 @@
 // What the API's codes are called on the page.
 import { clock, t } from './i18n.js'
 
-export const STATES = { active: t('Active'), pending: t('Pending'), archived: t('Archived'), trashed: t('In the trash') }
+export const STATES = {
+  active: t('Active'),
+  pending: t('Pending'),
+  archived: t('Archived'),
+  trashed: t('In the trash'),
+}
 
 export const SCOPES = {
   user: t('User-wide'),
@@ -69,5 +74,9 @@ export const sourceOf = ({ source }) => (source ? nameOf(SOURCES, source) : t('F
 export const scopeOf = ({ scope, project }) => (project ? t('Project {name}', { name: project }) : SCOPES[scope])
 
 export function conversationOption({ id, title, folder, at }) {
-  return { value: id, label: title || t('Conversation {id}', { id: id.slice(-8) }), hint: [folder, clock(at)].filter(Boolean).join(' · ') }
+  return {
+    value: id,
+    label: title || t('Conversation {id}', { id: id.slice(-8) }),
+    hint: [folder, clock(at)].filter(Boolean).join(' · '),
+  }
 }

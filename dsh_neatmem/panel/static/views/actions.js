@@ -9,12 +9,23 @@ import { SCOPES, conversationOption } from '../lib/words.js'
 
 const MOVES = {
   confirm: { label: t('Accept'), done: (n) => t('Accepted {n} memory.|Accepted {n} memories.', { n }) },
-  reject: { label: t('Reject'), done: (n) => t('Archived and blacklisted {n} memory.|Archived and blacklisted {n} memories.', { n }) },
+  reject: {
+    label: t('Reject'),
+    done: (n) => t('Archived and blacklisted {n} memory.|Archived and blacklisted {n} memories.', { n }),
+  },
   restore: { label: t('Restore'), done: (n) => t('Restored {n} memory.|Restored {n} memories.', { n }) },
   archive: { label: t('Archive'), done: (n) => t('Archived {n} memory.|Archived {n} memories.', { n }) },
-  trash: { label: t('Move to trash'), done: (n) => t('Moved {n} memory to the trash.|Moved {n} memories to the trash.', { n }) },
+  trash: {
+    label: t('Move to trash'),
+    done: (n) => t('Moved {n} memory to the trash.|Moved {n} memories to the trash.', { n }),
+  },
 }
-const MOVES_FROM = { active: ['archive', 'trash'], pending: ['confirm', 'reject'], archived: ['restore', 'trash'], trashed: ['restore'] }
+const MOVES_FROM = {
+  active: ['archive', 'trash'],
+  pending: ['confirm', 'reject'],
+  archived: ['restore', 'trash'],
+  trashed: ['restore'],
+}
 
 export const hasScopes = () => status.data?.has_scopes !== false
 
@@ -28,13 +39,23 @@ export async function move(action, ids, from) {
 
 /** True deletion, after a confirmation. `request` makes it. */
 export function erase(n, request) {
-  const warning = t('This cannot be undone. The text is removed from all of the plugin’s files. DSH’s own session logs keep what was said, and a NeatMem server keeps its history.')
-  return confirm(t('Delete {n} memory for good?|Delete {n} memories for good?', { n }), warning, t('Delete for good'), async () => {
-    const { is_scrubbed } = await request()
-    const done = t('Deleted {n} memory for good.|Deleted {n} memories for good.', { n })
-    if (is_scrubbed) toast(done)
-    else toast(`${done} ${t('A busy store may still hold old copies. Run “dsh-neatmem trash empty” later.')}`, { isFailure: true })
-  })
+  const warning = t(
+    'This cannot be undone. The text is removed from all of the plugin’s files. DSH’s own session logs keep what was said, and a NeatMem server keeps its history.',
+  )
+  return confirm(
+    t('Delete {n} memory for good?|Delete {n} memories for good?', { n }),
+    warning,
+    t('Delete for good'),
+    async () => {
+      const { is_scrubbed } = await request()
+      const done = t('Deleted {n} memory for good.|Deleted {n} memories for good.', { n })
+      if (is_scrubbed) toast(done)
+      else
+        toast(`${done} ${t('A busy store may still hold old copies. Run “dsh-neatmem trash empty” later.')}`, {
+          isFailure: true,
+        })
+    },
+  )
 }
 
 /** Projects as options. Two of one name are told apart by the end of their ids. */
@@ -54,14 +75,22 @@ export async function targetOptions() {
     { value: 'user', label: SCOPES.user, hint: t('Recalled in every project'), target: { scope: 'user' } },
     ...projects.map(({ value, label, hint }) => {
       const [project] = value.split(' ')
-      return { value: project, label: t('Project {name}', { name: label }), hint, target: { scope: 'project', project } }
+      return {
+        value: project,
+        label: t('Project {name}', { name: label }),
+        hint,
+        target: { scope: 'project', project },
+      }
     }),
-    ...conversations.slice(0, 10).map(conversationOption).map(({ value, label, hint }) => ({
-      value,
-      label: t('Only in “{name}”', { name: label }),
-      hint,
-      target: { scope: 'session', session: value },
-    })),
+    ...conversations
+      .slice(0, 10)
+      .map(conversationOption)
+      .map(({ value, label, hint }) => ({
+        value,
+        label: t('Only in “{name}”', { name: label }),
+        hint,
+        target: { scope: 'session', session: value },
+      })),
   ]
 }
 
@@ -76,9 +105,15 @@ export function actionsFor(memories, after) {
     after()
   }
   return [
-    state === 'active' && button(pinned ? t('Pin') : t('Unpin'), () => write('memories/pin', { ids, pinned }).then(after), { key: 'pin' }),
-    state !== 'trashed' && hasScopes() && picker({ label: t('Change scope'), text: t('Change scope'), options: targetOptions, onPick: rescope }),
+    state === 'active' &&
+      button(pinned ? t('Pin') : t('Unpin'), () => write('memories/pin', { ids, pinned }).then(after), { key: 'pin' }),
+    state !== 'trashed' &&
+      hasScopes() &&
+      picker({ label: t('Change scope'), text: t('Change scope'), options: targetOptions, onPick: rescope }),
     MOVES_FROM[state].map((action) => button(MOVES[action].label, () => move(action, ids, state).then(after))),
-    state === 'trashed' && button(t('Delete for good'), () => erase(ids.length, () => write('trash/delete', { ids }).finally(after)), { kind: 'danger' }),
+    state === 'trashed' &&
+      button(t('Delete for good'), () => erase(ids.length, () => write('trash/delete', { ids }).finally(after)), {
+        kind: 'danger',
+      }),
   ]
 }

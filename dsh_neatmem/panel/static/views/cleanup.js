@@ -15,7 +15,11 @@ const SEARCHED_UNASKED = 2000
 function finder({ title, hint, verb, path, draw }) {
   const element = h('section', { 'aria-label': title })
   const show = ({ finding = hint, action, details } = {}) =>
-    fill(element, setting(title, h('span', { role: 'status' }, finding), action ?? button(verb, look, { key: path })), details)
+    fill(
+      element,
+      setting(title, h('span', { role: 'status' }, finding), action ?? button(verb, look, { key: path })),
+      details,
+    )
   async function look() {
     show({ action: loading(t('Reading every memory…')) })
     try {
@@ -34,7 +38,9 @@ function junkFinder() {
     const { count } = await write('junk/purge', { ids })
     junk.show({ finding: t('The junk is in the archive, where it can be restored.') })
     const undo = () => write('junk/undo').then(junk.look)
-    toast(t('Archived and blacklisted {n} memory.|Archived and blacklisted {n} memories.', { n: count }), { undo: count > 0 && undo })
+    toast(t('Archived and blacklisted {n} memory.|Archived and blacklisted {n} memories.', { n: count }), {
+      undo: count > 0 && undo,
+    })
   }
   const junk = finder({
     title: t('Junk'),
@@ -46,7 +52,10 @@ function junkFinder() {
         ? {
             finding: t('{n} found. Nothing is deleted, and you can undo it.', { n: ids.length }),
             action: button(t('Archive and blacklist'), () => purge(ids), { kind: 'primary', key: 'junk' }),
-            details: h('ul.list.found', shown.map((memory) => h('li', summary(memory, badge(nameOf(JUNK, memory.reason)))))),
+            details: h(
+              'ul.list.found',
+              shown.map((memory) => h('li', summary(memory, badge(nameOf(JUNK, memory.reason))))),
+            ),
           }
         : { finding: t('No junk found.') },
   })
@@ -55,12 +64,23 @@ function junkFinder() {
 
 function duplicateFinder() {
   async function merge(groups) {
-    const { count } = await write('duplicates/merge', { groups: groups.map(({ memories }) => memories.map(({ id }) => id)) })
-    toast(t('Merged {n} group, and archived the originals.|Merged {n} groups, and archived the originals.', { n: count }))
+    const { count } = await write('duplicates/merge', {
+      groups: groups.map(({ memories }) => memories.map(({ id }) => id)),
+    })
+    toast(
+      t('Merged {n} group, and archived the originals.|Merged {n} groups, and archived the originals.', { n: count }),
+    )
     await duplicates.look()
   }
   const group = ({ merged, memories }) =>
-    h('li', h('.grow', memories.map(({ text }) => h('p.text.hint', text)), h('p.text', h('strong', t('Becomes:')), ' ', merged)))
+    h(
+      'li',
+      h(
+        '.grow',
+        memories.map(({ text }) => h('p.text.hint', text)),
+        h('p.text', h('strong', t('Becomes:')), ' ', merged),
+      ),
+    )
   const duplicates = finder({
     title: t('Near-duplicates'),
     hint: t('Memories in one scope that say the same.'),
@@ -69,8 +89,14 @@ function duplicateFinder() {
     draw: ({ count, shown }) =>
       count
         ? {
-            finding: t('{n} group found. Merging archives the originals.|{n} groups found. Merging archives the originals.', { n: count }),
-            action: button(t('Merge {n}', { n: shown.length }), () => merge(shown), { kind: 'primary', key: 'duplicates' }),
+            finding: t(
+              '{n} group found. Merging archives the originals.|{n} groups found. Merging archives the originals.',
+              { n: count },
+            ),
+            action: button(t('Merge {n}', { n: shown.length }), () => merge(shown), {
+              kind: 'primary',
+              key: 'duplicates',
+            }),
             details: h('ul.list.found', { tabIndex: 0 }, shown.map(group)),
           }
         : { finding: t('No near-duplicates found.') },
@@ -92,14 +118,21 @@ export default function cleanup() {
 
   function drawToolbar() {
     const { archived = 0, trashed = 0 } = status.data?.counts ?? {}
-    const places = { archived: `${t('The archive')} · ${number(archived)}`, trashed: `${t('The trash')} · ${number(trashed)}` }
+    const places = {
+      archived: `${t('The archive')} · ${number(archived)}`,
+      trashed: `${t('The trash')} · ${number(trashed)}`,
+    }
     const turnTo = (chosen) => {
       state = chosen
       drawToolbar()
       return list.restart()
     }
     const emptyTrash = () => erase(trashed, () => write('trash/empty', { count: trashed }))
-    fill(toolbar, h('.grow', segments(t('Show'), places, state, turnTo)), state === 'trashed' && trashed > 0 && button(t('Empty the trash'), emptyTrash, { kind: 'danger' }))
+    fill(
+      toolbar,
+      h('.grow', segments(t('Show'), places, state, turnTo)),
+      state === 'trashed' && trashed > 0 && button(t('Empty the trash'), emptyTrash, { kind: 'danger' }),
+    )
   }
 
   function refresh(topics) {

@@ -14,7 +14,10 @@ function entry(line, { budget, is_partial }) {
   const [scope, project] = line.scope?.split(' ') ?? []
   const text = line.text
     ? button(h('span.text', line.text), () => openMemory(line.id), { kind: 'plain', key: line.id })
-    : h('span.hint', is_partial ? t('Memory {id}', { id: line.id.slice(0, 8) }) : t('This memory has since been deleted.'))
+    : h(
+        'span.hint',
+        is_partial ? t('Memory {id}', { id: line.id.slice(0, 8) }) : t('This memory has since been deleted.'),
+      )
   return h(
     `li.${isLarge ? 'large' : ''}`,
     h(
@@ -34,23 +37,37 @@ function entry(line, { budget, is_partial }) {
 /** One recall, real or rehearsed. `onUnfold` is called when the user asks what stayed out. */
 function explanation(recall, { key, summary, onUnfold }) {
   const { budget, chars, lines } = recall
-  const [chosen, omitted] = [lines.filter((line) => !line.reason), lines.filter((line) => line.reason)]
+  const chosen = lines.filter((line) => !line.reason)
+  const omitted = lines.filter((line) => line.reason).sort((one, other) => other.score - one.score)
   const left = t('{left} of {budget} characters left', { left: recall.left, budget })
   const frame = chars - chosen.reduce((sum, line) => sum + line.chars, 0)
   const parts = [
     ...(frame ? [{ share: frame / budget, tone: 'frame', title: t('The frame around the entries') }] : []),
-    ...chosen.map((line) => ({ share: line.chars / budget, tone: line.chars / budget > LARGE_SHARE ? 'large' : '', title: line.text?.slice(0, 200) })),
+    ...chosen.map((line) => ({
+      share: line.chars / budget,
+      tone: line.chars / budget > LARGE_SHARE ? 'large' : '',
+      title: line.text?.slice(0, 200),
+    })),
   ]
   return [
     h('.figures', h('strong', `${summary(chosen.length)} · ${bytes(recall.bytes)}`), h('span.hint', left)),
     bar(left, parts),
     recall.is_partial && notice('', t('The texts appear when the memory server is back.')),
-    chosen.length > 0 && h('ul.list.entries', chosen.map((line) => entry(line, recall))),
+    chosen.length > 0 &&
+      h(
+        'ul.list.entries',
+        chosen.map((line) => entry(line, recall)),
+      ),
     h(
       'details',
       { 'data-key': key, ontoggle: ({ target }) => onUnfold?.(target.open) },
       h('summary', { 'data-key': `${key} summary` }, t('What stayed out, and why')),
-      omitted.length ? h('ul.list', omitted.map((line) => entry(line, recall))) : !recall.is_shallow && h('p.hint', t('No other memory came close.')),
+      omitted.length
+        ? h(
+            'ul.list',
+            omitted.map((line) => entry(line, recall)),
+          )
+        : !recall.is_shallow && h('p.hint', t('No other memory came close.')),
       recall.is_shallow && h('p.hint', t('Looking for near misses…')),
     ),
   ]
@@ -59,10 +76,14 @@ function explanation(recall, { key, summary, onUnfold }) {
 export default function context() {
   const chosen = { session: undefined, seq: undefined, afield: false } // nothing chosen follows the latest
 
-  async function load() {
-    const conversations = await get('conversations')
+  async function load(signal) {
+    const conversations = await get('conversations', {}, signal)
     const conversation = conversations.find(({ id }) => id === chosen.session) ?? conversations[0]
-    return { conversations, conversation, ...(conversation && (await get('recall', { ...chosen, session: conversation.id }))) }
+    return {
+      conversations,
+      conversation,
+      ...(conversation && (await get('recall', { ...chosen, session: conversation.id }, signal))),
+    }
   }
 
   function choose(change) {
@@ -71,14 +92,27 @@ export default function context() {
   }
 
   function draw({ conversations, conversation, turns, recall }) {
-    if (!conversation) return empty(t('No conversation yet'), t('Chat in DSH, and what each turn recalls appears here. Or try a prompt below.'))
+    if (!conversation)
+      return empty(
+        t('No conversation yet'),
+        t('Chat in DSH, and what each turn recalls appears here. Or try a prompt below.'),
+      )
     const session = conversation.id
-    const turnOptions = turns.map(({ seq, at, query }) => ({ value: seq, label: query || clock(at), hint: query && clock(at) }))
+    const turnOptions = turns.map(({ seq, at, query }) => ({
+      value: seq,
+      label: query || clock(at),
+      hint: query && clock(at),
+    }))
     const setMode = (mode) => post('mode', { mode, session }).then(shown.refresh)
     return [
       h(
         '.toolbar.wide-first',
-        picker({ label: t('Conversation'), options: conversations.map(conversationOption), value: session, onPick: (id) => choose({ session: id, seq: undefined }) }),
+        picker({
+          label: t('Conversation'),
+          options: conversations.map(conversationOption),
+          value: session,
+          onPick: (id) => choose({ session: id, seq: undefined }),
+        }),
         turns.length > 1 &&
           picker({
             label: t('Turn'),
@@ -109,7 +143,13 @@ export default function context() {
   const rehearse = button(t('Try'), async () => {
     if (!prompt.value.trim()) return prompt.focus()
     const recall = await post('rehearse', { text: prompt.value, session: shown.data?.conversation?.id })
-    fill(result, explanation(recall, { key: 'rehearsed', summary: (n) => t('{n} entry would go in|{n} entries would go in', { n }) }))
+    fill(
+      result,
+      explanation(recall, {
+        key: 'rehearsed',
+        summary: (n) => t('{n} entry would go in|{n} entries would go in', { n }),
+      }),
+    )
     result.scrollIntoView({ block: 'nearest' })
   })
 

@@ -18,22 +18,39 @@ const SKIPPED = {
 /** As bytes, so that the server reads an upload just as it reads a file. */
 const base64 = (file) =>
   new Promise((resolve, reject) => {
-    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result.split(',')[1] ?? ''), onerror: () => reject(reader.error) })
+    const reader = Object.assign(new FileReader(), {
+      onload: () => resolve(reader.result.split(',')[1] ?? ''),
+      onerror: () => reject(reader.error),
+    })
     reader.readAsDataURL(file)
   })
 
 async function importFile(request) {
   const { added, replaced, skipped, notes } = await change('import', request)
   const box = dialog(t('Import'))
-  const again = (code, label, consent) => skipped.some((each) => each.code === code) && button(label, () => importFile({ ...request, ...consent }).then(box.close))
-  const row = ({ title, code, reason }) => h('li', h('.grow', h('p.text', title), code === 'limit' && h('p.hint', reason)), badge(SKIPPED[code]))
+  const again = (code, label, consent) =>
+    skipped.some((each) => each.code === code) &&
+    button(label, () => importFile({ ...request, ...consent }).then(box.close))
+  const row = ({ title, code, reason }) =>
+    h('li', h('.grow', h('p.text', title), code === 'limit' && h('p.hint', reason)), badge(SKIPPED[code]))
   box.show(
     [
-      h('p', t('{added} added, {replaced} replaced, {skipped} skipped.', { added: added.length, replaced: replaced.length, skipped: skipped.length })),
+      h(
+        'p',
+        t('{added} added, {replaced} replaced, {skipped} skipped.', {
+          added: added.length,
+          replaced: replaced.length,
+          skipped: skipped.length,
+        }),
+      ),
       notes.map((note) => h('p.hint', note)),
       skipped.length > 0 && h('ul.list', skipped.map(row)),
     ],
-    [again('changed', t('Replace mine'), { replace: true }), again('secret', t('Import secrets too'), { insist: true }), button(t('Done'), box.close, { kind: 'primary' })],
+    [
+      again('changed', t('Replace mine'), { replace: true }),
+      again('secret', t('Import secrets too'), { insist: true }),
+      button(t('Done'), box.close, { kind: 'primary' }),
+    ],
   )
 }
 
@@ -45,12 +62,15 @@ async function exportFile() {
 }
 
 // Outside the view, which may be drawn anew while the user is choosing.
-const chooser = document.body.appendChild(h('input', { type: 'file', accept: '.json,.bak,application/json', hidden: true }))
+const chooser = document.body.appendChild(
+  h('input', { type: 'file', accept: '.json,.bak,application/json', hidden: true }),
+)
 chooser.onchange = () =>
   attempt(chooser, async () => {
     const [file] = chooser.files
     chooser.value = '' // so that the same file can be chosen again
-    if (file.size > FILE_MAX_BYTES) throw Object.assign(new Error(t('That file is too large to be an export of instructions.')), { code: 'input' })
+    if (file.size > FILE_MAX_BYTES)
+      throw Object.assign(new Error(t('That file is too large to be an export of instructions.')), { code: 'input' })
     await importFile({ name: file.name, data: await base64(file) })
   })
 

@@ -15,7 +15,8 @@ export const PRIORITIES = [
 export const titleOf = (item) => item.title ?? item.name
 
 /** A title that was only made from the start of the text is not worth showing. */
-export const ownTitle = (item) => (item.content.replace(/\s+/g, ' ').startsWith(titleOf(item).replace(/…$/, '').trim()) ? '' : titleOf(item))
+export const ownTitle = (item) =>
+  item.content.replace(/\s+/g, ' ').startsWith(titleOf(item).replace(/…$/, '').trim()) ? '' : titleOf(item)
 
 export async function change(path, body) {
   const saved = await post(`instructions/${path}`, body).finally(() => changed(['instructions']))
@@ -32,9 +33,18 @@ function form(kind, item, sets) {
   const tags = h('input', { value: item.tags?.join(', ') ?? '', placeholder: t('Separated by commas') })
   const scenario = Object.assign(field(t('Scenario'), when), { hidden: item.mode !== 'auto' })
   const modes = optionsOf({ always: t('Always'), auto: t('In a scenario') })
-  const mode = pickerField({ label: t('Applies'), options: modes, value: item.mode ?? 'always', onPick: (chosen) => (scenario.hidden = chosen !== 'auto') })
+  const mode = pickerField({
+    label: t('Applies'),
+    options: modes,
+    value: item.mode ?? 'always',
+    onPick: (chosen) => (scenario.hidden = chosen !== 'auto'),
+  })
   const priority = pickerField({ label: t('Priority'), options: PRIORITIES, value: item.priority ?? 1 })
-  const set = pickerField({ label: t('Set'), options: sets.map(({ id, name }) => ({ value: id, label: name })), value: item.setId })
+  const set = pickerField({
+    label: t('Set'),
+    options: sets.map(({ id, name }) => ({ value: id, label: name })),
+    value: item.setId,
+  })
   return {
     elements: [
       field(isEntry ? t('Instruction') : t('About you'), content),
@@ -46,14 +56,22 @@ function form(kind, item, sets) {
       title: title.value,
       content: content.value,
       set_id: set.control.value,
-      ...(isEntry && { mode: mode.control.value, when: when.value, priority: priority.control.value, tags: tags.value }),
+      ...(isEntry && {
+        mode: mode.control.value,
+        when: when.value,
+        priority: priority.control.value,
+        tags: tags.value,
+      }),
     }),
   }
 }
 
 /** `kind` is the snapshot's list, `entries` or `profiles`. An `item` without an id is new. */
 export function openEditor(kind, item, sets) {
-  const titles = { entries: [t('New instruction'), t('Edit instruction')], profiles: [t('New profile'), t('Edit profile')] }
+  const titles = {
+    entries: [t('New instruction'), t('Edit instruction')],
+    profiles: [t('New profile'), t('Edit profile')],
+  }
   const box = dialog(titles[kind][item.id ? 1 : 0])
   const { elements, read } = form(kind, item, sets)
   const opened = read()
@@ -62,7 +80,9 @@ export function openEditor(kind, item, sets) {
     // Only what the user touched, so that a hand-edited value which the form cannot hold is left alone.
     const touched = Object.fromEntries(Object.entries(read()).filter(([name, value]) => value !== opened[name]))
     try {
-      await (id ? change('edit', { id, base, fields: touched, insist }) : change('add', { kind, fields: read(), insist }))
+      await (id
+        ? change('edit', { id, base, fields: touched, insist })
+        : change('add', { kind, fields: read(), insist }))
       box.close()
     } catch (error) {
       if (error.code === 'secret') warnOfSecret(() => save({ id, base, insist: true }))
@@ -71,15 +91,25 @@ export function openEditor(kind, item, sets) {
     }
   }
 
-  const warn = (title, text, ...choices) => box.warn(notice('warn', h('.grow', h('strong', title), text, h('.actions.small', choices))))
+  const warn = (title, text, ...choices) =>
+    box.warn(notice('warn', h('.grow', h('strong', title), text, h('.actions.small', choices))))
 
   function warnOfSecret(insist) {
-    warn(t('This looks like a secret'), h('p', t('It would be stored in plain text, and sent to the model on every turn.')), button(t('Save anyway'), insist, { kind: 'outline' }))
+    warn(
+      t('This looks like a secret'),
+      h('p', t('It would be stored in plain text, and sent to the model on every turn.')),
+      button(t('Save anyway'), insist, { kind: 'outline' }),
+    )
   }
 
   function warnOfConflict(snapshot) {
     const theirs = snapshot[kind].find(({ id }) => id === item.id)
-    if (!theirs) return warn(t('This was removed elsewhere, so nothing was saved.'), '', button(t('Save as new'), () => save({ id: null }), { kind: 'outline' }))
+    if (!theirs)
+      return warn(
+        t('This was removed elsewhere, so nothing was saved.'),
+        '',
+        button(t('Save as new'), () => save({ id: null }), { kind: 'outline' }),
+      )
     const takeTheirs = () => {
       box.close()
       openEditor(kind, theirs, snapshot.sets)
@@ -93,8 +123,15 @@ export function openEditor(kind, item, sets) {
   }
 
   const remove = () =>
-    confirm(t('Remove “{name}”?', { name: titleOf(item) }), t('This cannot be undone. To keep it without sending it, switch it off.'), t('Remove'), () =>
-      change('remove', { id: item.id, base: item.revision }).then(box.close),
+    confirm(
+      t('Remove “{name}”?', { name: titleOf(item) }),
+      t('This cannot be undone. To keep it without sending it, switch it off.'),
+      t('Remove'),
+      () => change('remove', { id: item.id, base: item.revision }).then(box.close),
     )
-  box.show(elements, [item.id && button(t('Remove'), remove, { kind: 'danger.apart' }), box.cancel(), button(t('Save'), () => save(), { kind: 'primary' })])
+  box.show(elements, [
+    item.id && button(t('Remove'), remove, { kind: 'danger.apart' }),
+    box.cancel(),
+    button(t('Save'), () => save(), { kind: 'primary' }),
+  ])
 }

@@ -20,17 +20,37 @@ const MUTES = [
 function row(kind, item, sets) {
   const [name, title] = [titleOf(item), ownTitle(item)]
   const edit = (fields) => change('edit', { id: item.id, base: item.revision, fields })
-  const applies = item.mode === 'auto' ? (item.when ? t('When: {scenario}', { scenario: item.when }) : t('When relevant')) : item.mode && t('Always')
+  const applies =
+    item.mode === 'auto'
+      ? item.when
+        ? t('When: {scenario}', { scenario: item.when })
+        : t('When relevant')
+      : item.mode && t('Always')
   return h(
     `li.${item.enabled ? '' : 'off'}`,
     h(
       '.grow',
-      button([title && h('strong', title), h('span.text', item.content)], () => openEditor(kind, item, sets), { kind: 'plain', key: item.id }),
-      meta(item.status === 'left-out' && badge(t('Left out: over the budget'), 'warn'), applies, t('{n} character|{n} characters', { n: item.chars }), item.tags?.map((tag) => badge(tag))),
+      button([title && h('strong', title), h('span.text', item.content)], () => openEditor(kind, item, sets), {
+        kind: 'plain',
+        key: item.id,
+      }),
+      meta(
+        item.status === 'left-out' && badge(t('Left out: over the budget'), 'warn'),
+        applies,
+        t('{n} character|{n} characters', { n: item.chars }),
+        item.tags?.map((tag) => badge(tag)),
+      ),
     ),
     h(
       '.actions.small',
-      kind === 'entries' && picker({ label: t('Priority: {name}', { name }), key: `priority ${item.id}`, options: PRIORITIES, value: item.priority, onPick: (priority) => edit({ priority }) }),
+      kind === 'entries' &&
+        picker({
+          label: t('Priority: {name}', { name }),
+          key: `priority ${item.id}`,
+          options: PRIORITIES,
+          value: item.priority,
+          onPick: (priority) => edit({ priority }),
+        }),
       toggle(t('Enabled: {name}', { name }), item.enabled, (enabled) => edit({ enabled }), `enabled ${item.id}`),
     ),
   )
@@ -46,7 +66,10 @@ function master({ enabled, mutedUntil }) {
   return setting(
     t('Standing instructions'),
     hint,
-    enabled && (mutedUntil ? button(t('Unmute'), () => mute(0), { key: 'mute' }) : picker({ label: t('Mute'), text: t('Mute'), key: 'mute', options: MUTES, onPick: mute })),
+    enabled &&
+      (mutedUntil
+        ? button(t('Unmute'), () => mute(0), { key: 'mute' })
+        : picker({ label: t('Mute'), text: t('Mute'), key: 'mute', options: MUTES, onPick: mute })),
     toggle(t('Send instructions'), enabled, (on) => change('switch', { on })),
   )
 }
@@ -54,7 +77,10 @@ function master({ enabled, mutedUntil }) {
 function budget({ used, budget: most, preview, leftOut, limits }) {
   const figures = t('{used} of {budget} characters used', { used, budget: most })
   const hint = t('From {least} to {most} characters.', { least: limits.minBudget, most: limits.maxBudget })
-  const edit = () => ask(t('Change the budget'), { label: t('Budget'), value: String(most), hint }, (characters) => change('budget', { characters }))
+  const edit = () =>
+    ask(t('Change the budget'), { label: t('Budget'), value: String(most), hint }, (characters) =>
+      change('budget', { characters }),
+    )
   return h(
     'section',
     h('.figures', h('span', figures), button(t('Change the budget'), edit, { kind: 'link' })),
@@ -78,13 +104,21 @@ export default function instructions() {
 
   function sets({ sets: all, activeSetId, revision }, set) {
     const { id, name } = set
-    const named = (title, value, save) => button(title, () => ask(title, { label: t('Name'), value }, save), { kind: 'link' })
+    const named = (title, value, save) =>
+      button(title, () => ask(title, { label: t('Name'), value }, save), { kind: 'link' })
     const create = (source) => (typed) => change('sets/create', { name: typed, source }).then(({ ids }) => view(ids[0]))
     const remove = () =>
-      confirm(t('Remove the set “{name}”?', { name }), t('All that it holds goes with it ({n}). This cannot be undone.', { n: set.entries + set.profiles }), t('Remove'), () =>
-        change('sets/delete', { id, base: revision }),
+      confirm(
+        t('Remove the set “{name}”?', { name }),
+        t('All that it holds goes with it ({n}). This cannot be undone.', { n: set.entries + set.profiles }),
+        t('Remove'),
+        () => change('sets/delete', { id, base: revision }),
       )
-    const options = all.map((each) => ({ value: each.id, label: each.name, hint: each.id === activeSetId && t('In use') }))
+    const options = all.map((each) => ({
+      value: each.id,
+      label: each.name,
+      hint: each.id === activeSetId && t('In use'),
+    }))
     return setting(
       id === activeSetId ? t('Set in use') : t('This set is not in use'),
       h(
@@ -100,21 +134,41 @@ export default function instructions() {
   }
 
   function draw(snapshot) {
-    const set = snapshot.sets.find(({ id }) => id === viewed) ?? snapshot.sets.find(({ id }) => id === snapshot.activeSetId)
+    const set =
+      snapshot.sets.find(({ id }) => id === viewed) ?? snapshot.sets.find(({ id }) => id === snapshot.activeSetId)
     const add = (kind) => () => openEditor(kind, { setId: set.id }, snapshot.sets)
     const list = (kind) => {
       const items = snapshot[kind].filter(({ setId }) => setId === set.id)
-      return items.length ? h(`ul.list.${kind}`, items.map((item) => row(kind, item, snapshot.sets))) : undefined
+      return items.length
+        ? h(
+            `ul.list.${kind}`,
+            items.map((item) => row(kind, item, snapshot.sets)),
+          )
+        : undefined
     }
     return [
       snapshot.warnings.map((warning) => notice('warn', warning)),
       master(snapshot),
       sets(snapshot, set),
       budget(snapshot),
-      h('.toolbar', h('h2.grow', t('Instructions')), fileButtons(), button([icon('plus'), t('Add an instruction')], add('entries'), { kind: 'primary', key: 'add' })),
-      list('entries') ?? empty(t('No instructions yet'), t('Add what the agent should always do, such as “Answer in short sentences”, or import an export.')),
-      h('.toolbar', h('h2.grow', t('About you')), button([icon('plus'), t('Add a profile')], add('profiles'), { key: 'add profile' })),
-      list('profiles') ?? h('p.hint', t('A profile tells the agent who you are, such as your role or what you already know.')),
+      h(
+        '.toolbar',
+        h('h2.grow', t('Instructions')),
+        fileButtons(),
+        button([icon('plus'), t('Add an instruction')], add('entries'), { kind: 'primary', key: 'add' }),
+      ),
+      list('entries') ??
+        empty(
+          t('No instructions yet'),
+          t('Add what the agent should always do, such as “Answer in short sentences”, or import an export.'),
+        ),
+      h(
+        '.toolbar',
+        h('h2.grow', t('About you')),
+        button([icon('plus'), t('Add a profile')], add('profiles'), { key: 'add profile' }),
+      ),
+      list('profiles') ??
+        h('p.hint', t('A profile tells the agent who you are, such as your role or what you already know.')),
     ]
   }
 

@@ -23,11 +23,11 @@ export function memoryList(filters, whenEmpty) {
   const selected = new Set()
   let pages = 1
 
-  async function load() {
+  async function load(signal) {
     const [query, memories] = [filters(), new Map()]
     let next
     for (let page = 0; page < pages && next !== null; page++) {
-      const answer = await get('memories', { ...query, size: PAGE, cursor: next })
+      const answer = await get('memories', { ...query, size: PAGE, cursor: next }, signal)
       for (const memory of answer.memories) memories.set(memory.id, memory)
       next = answer.next
     }
@@ -42,13 +42,25 @@ export function memoryList(filters, whenEmpty) {
   const checkbox = (memories, key, label) => {
     const count = memories.filter(({ id }) => selected.has(id)).length
     const state = { checked: count === memories.length, indeterminate: count > 0 && count < memories.length }
-    return h('input', { type: 'checkbox', 'data-key': key, 'aria-label': label, ...state, onchange: ({ target }) => select(memories, target.checked) })
+    return h('input', {
+      type: 'checkbox',
+      'data-key': key,
+      'aria-label': label,
+      ...state,
+      onchange: ({ target }) => select(memories, target.checked),
+    })
   }
 
   function row(memory) {
     const { id, text, pinned, state } = memory
     const name = text.slice(0, 60)
-    const pin = { kind: 'icon.pin', key: `pin ${id}`, title: pinned ? t('Unpin') : t('Pin'), 'aria-label': t('Pin: {name}', { name }), 'aria-pressed': pinned }
+    const pin = {
+      kind: 'icon.pin',
+      key: `pin ${id}`,
+      title: pinned ? t('Unpin') : t('Pin'),
+      'aria-label': t('Pin: {name}', { name }),
+      'aria-pressed': pinned,
+    }
     return h(
       'li',
       checkbox([memory], `select ${id}`, t('Select: {name}', { name })),
@@ -64,11 +76,23 @@ export function memoryList(filters, whenEmpty) {
       h(
         '.selection',
         checkbox(memories, 'select all', t('Select all shown')),
-        h('span.hint.grow', { role: 'status' }, chosen.length ? t('{n} selected', { n: chosen.length }) : t('{n} shown', { n: memories.length })),
-        chosen.length > 0 && h('.actions.small', actionsFor(chosen, () => select(chosen, false))),
+        h(
+          'span.hint.grow',
+          { role: 'status' },
+          chosen.length ? t('{n} selected', { n: chosen.length }) : t('{n} shown', { n: memories.length }),
+        ),
+        chosen.length > 0 &&
+          h(
+            '.actions.small',
+            actionsFor(chosen, () => select(chosen, false)),
+          ),
       ),
       h('ul.list.memories', memories.map(row)),
-      hasMore && h('.actions.centre', button(t('Show more'), () => (pages++, region.refresh()))),
+      hasMore &&
+        h(
+          '.actions.centre',
+          button(t('Show more'), () => (pages++, region.refresh())),
+        ),
     ]
   }
 

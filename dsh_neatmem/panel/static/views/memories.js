@@ -25,7 +25,10 @@ export default function memories() {
     () =>
       filters.query || filters.scope || filters.state !== 'active'
         ? empty(t('Nothing matches'), t('Try other words, or another state, scope or project.'))
-        : empty(t('Nothing is remembered yet'), t('Memories appear as you chat. You can also add one here, or bring yours with `dsh-neatmem import`.')),
+        : empty(
+            t('Nothing is remembered yet'),
+            t('Memories appear as you chat. You can also add one here, or bring yours with `dsh-neatmem import`.'),
+          ),
   )
   const review = reviewQueue()
   const [switcher, pickers, body] = [h('.grow'), h('.actions'), h('')]
@@ -56,9 +59,25 @@ export default function memories() {
     }
     fill(
       pickers,
-      picker({ label: t('State'), options: optionsOf(STATES), value: filters.state, onPick: (state) => filter({ state }) }),
-      picker({ label: t('Scope'), options: optionsOf({ '': t('All scopes'), ...SCOPES }), value: filters.scope, onPick: (scope) => filter({ scope }) }),
-      picker({ label: t('Project'), options: async () => [allProjects, ...(await projectOptions())], value: project.value, text: project.label, onPick: pickProject }),
+      picker({
+        label: t('State'),
+        options: optionsOf(STATES),
+        value: filters.state,
+        onPick: (state) => filter({ state }),
+      }),
+      picker({
+        label: t('Scope'),
+        options: optionsOf({ '': t('All scopes'), ...SCOPES }),
+        value: filters.scope,
+        onPick: (scope) => filter({ scope }),
+      }),
+      picker({
+        label: t('Project'),
+        options: async () => [allProjects, ...(await projectOptions())],
+        value: project.value,
+        text: project.label,
+        onPick: pickProject,
+      }),
     )
   }
 
@@ -69,7 +88,10 @@ export default function memories() {
   }
 
   function refresh(topics) {
-    const parts = { browse: t('All'), review: toReview() ? `${t('To review')} · ${number(toReview())}` : t('To review') }
+    const parts = {
+      browse: t('All'),
+      review: toReview() ? `${t('To review')} · ${number(toReview())}` : t('To review'),
+    }
     if (topics.includes('status')) fill(switcher, segments(t('Show'), parts, part, turnTo))
     const [element, region] = part === 'browse' ? [browse, list] : [review.element, review]
     if (body.firstChild !== element) body.replaceChildren(element)
@@ -77,5 +99,12 @@ export default function memories() {
   }
 
   drawPickers()
-  return { element: h('', h('.toolbar', switcher, button([icon('plus'), t('Add a memory')], addMemory, { kind: 'primary', key: 'add' })), body), refresh }
+  return {
+    element: h(
+      '',
+      h('.toolbar', switcher, button([icon('plus'), t('Add a memory')], addMemory, { kind: 'primary', key: 'add' })),
+      body,
+    ),
+    refresh,
+  }
 }

@@ -8,7 +8,8 @@ import { pickerField } from '../lib/picker.js'
 import { EVENTS, SCOPES, STATES, nameOf, scopeOf, sourceOf } from '../lib/words.js'
 import { actionsFor, hasScopes, targetOptions, write } from './actions.js'
 
-const masking = (stored, typed) => (stored.split('[secret]').length > typed.split('[secret]').length ? ` ${t('A secret in it was masked.')}` : '')
+const masking = (stored, typed) =>
+  stored.split('[secret]').length > typed.split('[secret]').length ? ` ${t('A secret in it was masked.')}` : ''
 
 function facts(memory) {
   const rows = [
@@ -20,12 +21,23 @@ function facts(memory) {
     [t('Note'), memory.note],
     [t('Id'), memory.id],
   ]
-  return h('dl', rows.map(([name, value]) => value && [h('dt', name), h('dd', value)]))
+  return h(
+    'dl',
+    rows.map(([name, value]) => value && [h('dt', name), h('dd', value)]),
+  )
 }
 
 function history({ history: changes }) {
-  const step = ({ at, event, new: text }) => h('li', h('span.hint', [nameOf(EVENTS, event), at && moment(at)].filter(Boolean).join(' · ')), text && h('p.text', text))
-  return changes.length > 0 && [h('h3', t('History')), h('ol.history', { reversed: true }, changes.toReversed().map(step))]
+  const wasEdited = changes.some(({ event }) => event === 'UPDATE') // else the one text stands above
+  const step = ({ at, event, new: text }) =>
+    h(
+      'li',
+      h('span.hint', [nameOf(EVENTS, event), at && moment(at)].filter(Boolean).join(' · ')),
+      wasEdited && text && h('p.text', text),
+    )
+  return (
+    changes.length > 0 && [h('h3', t('History')), h('ol.history', { reversed: true }, changes.toReversed().map(step))]
+  )
 }
 
 export async function openMemory(id) {
@@ -34,7 +46,10 @@ export async function openMemory(id) {
 
   function view() {
     const editButton = memory.state !== 'trashed' && button(t('Edit'), edit)
-    box.show([h('p.text.whole', memory.text), facts(memory), history(memory)], [editButton, actionsFor([memory], box.close)])
+    box.show(
+      [h('p.text.whole', memory.text), facts(memory), history(memory)],
+      [editButton, actionsFor([memory], box.close)],
+    )
   }
 
   function edit() {
@@ -47,9 +62,21 @@ export async function openMemory(id) {
         return toast(t('Saved.') + masking(answer.text, text.value))
       }
       was = answer.text
-      box.warn(notice('warn', h('.grow', h('strong', t('This was changed elsewhere. Save again to replace it. It now says:')), h('p.text', was))))
+      box.warn(
+        notice(
+          'warn',
+          h(
+            '.grow',
+            h('strong', t('This was changed elsewhere. Save again to replace it. It now says:')),
+            h('p.text', was),
+          ),
+        ),
+      )
     }
-    box.show(field(t('Text'), text, t('The old text stays in the history.')), [box.cancel(), button(t('Save'), save, { kind: 'primary' })])
+    box.show(field(t('Text'), text, t('The old text stays in the history.')), [
+      box.cancel(),
+      button(t('Save'), save, { kind: 'primary' }),
+    ])
   }
 
   view()
@@ -59,7 +86,13 @@ export function addMemory() {
   const box = dialog(t('Add a memory'))
   const text = h('textarea', { rows: 4, autofocus: true })
   let target = { scope: 'user' }
-  const scope = pickerField({ label: t('Scope'), options: targetOptions, value: 'user', text: SCOPES.user, onPick: (_, option) => (target = option.target) })
+  const scope = pickerField({
+    label: t('Scope'),
+    options: targetOptions,
+    value: 'user',
+    text: SCOPES.user,
+    onPick: (_, option) => (target = option.target),
+  })
   const save = async () => {
     const memory = await write('memories/remember', { text: text.value, target: hasScopes() ? target : null })
     box.close()

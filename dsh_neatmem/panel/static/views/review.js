@@ -18,20 +18,33 @@ function marked(text, other) {
   while (start < most && ours[start] === theirs[start]) start++
   while (start + end < most && ours.at(-1 - end) === theirs.at(-1 - end)) end++
   const stop = ours.length - end
-  return [ours.slice(0, start).join(''), stop > start && h('mark', ours.slice(start, stop).join('')), ours.slice(stop).join('')]
+  return [
+    ours.slice(0, start).join(''),
+    stop > start && h('mark', ours.slice(start, stop).join('')),
+    ours.slice(stop).join(''),
+  ]
 }
 
 function conflict(dispute) {
   const { id, text, old_text } = dispute
   const side = (label, ours, theirs) => h('.side', h('span.hint', label), h('p.text.whole', marked(ours, theirs)))
   const choice = (value, label) =>
-    button(label, () => write('review/resolve', { id, text, choice: value }).then(() => toast(t('The conflict is settled.'))), { key: `${value} ${id}` })
+    button(
+      label,
+      () => write('review/resolve', { id, text, choice: value }).then(() => toast(t('The conflict is settled.'))),
+      { key: `${value} ${id}` },
+    )
   const cause = dispute.conflict === 'replacement' ? t('The new text is in use') : t('The old text is in use')
   return h(
     'li.conflict',
     h('.sides', side(t('Old'), old_text, text), side(t('New'), text, old_text)),
     meta(cause, scopeOf(dispute), dispute.updated_at && day(dispute.updated_at)),
-    h('.actions.small.end.grow', choice('keep-old', t('Keep old')), choice('keep-both', t('Keep both')), choice('keep-new', t('Keep new'))),
+    h(
+      '.actions.small.end.grow',
+      choice('keep-old', t('Keep old')),
+      choice('keep-both', t('Keep both')),
+      choice('keep-new', t('Keep new')),
+    ),
   )
 }
 
@@ -55,4 +68,4 @@ function draw(queue) {
   ]
 }
 
-export const reviewQueue = () => live(() => get('review'), draw)
+export const reviewQueue = () => live((signal) => get('review', {}, signal), draw)
