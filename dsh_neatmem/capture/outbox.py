@@ -1,8 +1,6 @@
 """The durable queue of messages that the server does not have yet."""
 
 import hashlib
-import json
-import secrets
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,20 +10,15 @@ import anyio
 from ..account import view_of
 from ..config import Settings
 from ..errors import InputError, LedgerError
-from ..ledger import Holds, Ledger, Realm
+from ..ledger import Holds, Realm
 from ..ledger.conversations import mode_of, touch, writes
+from ..ledger.holds import retells
 from ..text import sentences
+from .confidences import Confidences
 from .prepare import Said, Turn, prepare
 
 OUTBOX_MAX_MESSAGES = 50_000
-
-
-async def _marking_key(ledger: Ledger) -> bytes:
-    shared = Realm(ledger, 0)
-    if shared.note("marking key") is None:
-        sql = "INSERT OR IGNORE INTO notes VALUES (0, 'marking key', ?)"
-        await ledger.execute(sql, json.dumps(secrets.token_hex(16)))
-    return bytes.fromhex(shared.note("marking key"))
+_ECHO_S = 3600  # this long after a deletion, the assistant may still be talking about it
 
 
 def _repeat_number(db: sqlite3.Connection, session: str, message: Said) -> int:
@@ -40,17 +33,19 @@ def without_held(holds: Holds, role: str, text: str, owner: str, said_at: float)
     since = said_at if role == "user" else 0
     if holds.blocks(text, owner, since):
         return ""
-    return "".join(part for part in sentences.split(text) if not holds.blocks(part, owner, since)).strip()
+    fresh = holds.made_between(owner, said_at if role == "user" else said_at - _ECHO_S)
+    kept = (part for part in sentences.split(text) if not holds.blocks(part, owner, since))
+    return "".join(part for part in kept if not any(retells(part, held) for held in fresh)).strip()
 
 
 async def enqueue(realm: Realm, settings: Settings, turn: Turn, *, distil: bool) -> None:
     """Make a turn durable. A turn that was queued before is ignored."""
     ledger, holds, conversation = realm.ledger, Holds(realm), turn.conversation
     session = conversation.id
-    sql = "SELECT mark FROM private_marks WHERE session IN (?, ?)"
-    marks = {row[0] for row in ledger.rows(sql, session, conversation.parent)}
-    view, key = view_of(ledger, settings, conversation.folder, session), await _marking_key(ledger)
-    messages, new_marks = await anyio.to_thread.run_sync(prepare, turn, view, marks, key)
+    confidences = await Confidences.of(ledger, conversation, turn.secrets)
+    stored = set() if conversation.parent else set(confidences.marks)  # a fork keeps its parent's too
+    view = view_of(ledger, settings, conversation.folder, session)
+    messages = await anyio.to_thread.run_sync(prepare, turn, view, confidences)
     if not writes(mode_of(realm, session, conversation.parent)):
         messages = []
     said_again = [
@@ -75,9 +70,9 @@ async def enqueue(realm: Realm, settings: Settings, turn: Turn, *, distil: bool)
                 f"The outbox is full at {OUTBOX_MAX_MESSAGES:,} messages. See `dsh-neatmem outbox list`."
             )
         touch(db, realm, conversation)
-        inherited = marks if conversation.parent else set()
         db.executemany(
-            "INSERT OR IGNORE INTO private_marks VALUES (?, ?)", [(session, m) for m in new_marks | inherited]
+            "INSERT OR IGNORE INTO private_marks VALUES (?, ?)",
+            [(session, m) for m in confidences.marks - stored],
         )
         holds.release(db, said_again)
         for each in messages:

@@ -1,4 +1,4 @@
-"""From a finished turn to the messages worth sending. Pure, so that it can run in a thread."""
+"""From a finished turn to the messages worth sending. It touches no store, so it can run in a thread."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,13 +8,11 @@ from ..block import texts_in
 from ..ledger.conversations import Conversation
 from ..sanitize import masked, public_part
 from ..scopes import USER, View
-from ..text import secrets, sentences
+from ..text import sentences
 from ..text.personal import partition
-from ..text.private import drop_quotes, fingerprints
 from ..text.similar import repeats, words
+from .confidences import MESSAGE_MAX_CHARS, Confidences, without_secrets
 
-MESSAGE_MAX_CHARS = 32_000
-_SECRETS_KEPT = 200
 _COMPARED = 8  # known texts for each sentence, those that share most words with it
 
 
@@ -56,26 +54,22 @@ class _Known:
         return any(repeats(sentence, known) for known in nearest)
 
 
-def prepare(turn: Turn, view: View, marks: set[int], key: bytes) -> tuple[list[Said], set[int]]:
-    """The messages with their owners, and the marks of what the user newly kept private."""
+def prepare(turn: Turn, view: View, confidences: Confidences) -> list[Said]:
+    """The messages to send, with their owners. `confidences` learns from the turn."""
     project = view.fixed or (view.project[0] if view.project else USER)
-    known, told_secrets = _Known(), turn.secrets
+    known = _Known()
     known.add(text for block in turn.recalled for text in texts_in(block))
     prepared: list[Said] = []
-    new_marks: set[int] = set()
     for message in turn.messages:
-        text, spans = public_part(message.text, MESSAGE_MAX_CHARS)
-        if message.role == "user":
-            told_secrets.update(text[each.start : each.end] for each in secrets.find(text)[:_SECRETS_KEPT])
-            new_marks |= fingerprints(spans, key)
-            text = masked(text, MESSAGE_MAX_CHARS)
+        is_users = message.role == "user"
+        text = confidences.hear(message.text) if is_users else public_part(message.text, MESSAGE_MAX_CHARS)[0]
+        text = masked(without_secrets(text, confidences.secrets), MESSAGE_MAX_CHARS)
+        if is_users:
             known.add([text])
             personal, rest = ("", text) if view.fixed else partition(text)
             parts = [(USER, personal), (project, rest)]
         else:
-            for secret in sorted(told_secrets, key=len, reverse=True):  # echoed with no label to know it by
-                text = text.replace(secret, "[secret]")
-            text = drop_quotes(masked(text, MESSAGE_MAX_CHARS), marks | new_marks, key)
-            parts = [(project, "".join(each for each in sentences.split(text) if not known.has(each)))]
+            said = sentences.split(confidences.without_quotes(text))
+            parts = [(project, "".join(sentence for sentence in said if not known.has(sentence)))]
         prepared += [Said(message.role, part.strip(), message.at, owner=owner) for owner, part in parts]
-    return [message for message in prepared if message.text], new_marks
+    return [message for message in prepared if message.text]

@@ -160,9 +160,9 @@ class NeatMemClient:
                 return memory
         raise NotFound(f"There is no memory {memory_id}.", 404)
 
-    async def history(self, memory_id: str) -> list[Change]:
-        """Oldest first."""
-        await self.get(memory_id)
+    async def history(self, memory: str | Memory) -> list[Change]:
+        """Oldest first. A `Memory` in place of an id saves the request that checks its owner."""
+        memory_id = (await self.get(memory) if isinstance(memory, str) else memory).id
         return await self._wire.call(
             "GET",
             f"{_memory_path(memory_id)}history/",
@@ -236,7 +236,7 @@ class NeatMemClient:
         for is_last in (False, False, True):
             try:
                 await self._wire.call(
-                    "POST", "/v1/messages/flush/", body, read=lambda reply: reply["batches"], patience=20
+                    "POST", "/v1/messages/flush/", body, read=lambda reply: reply["batches"], patience=4
                 )
                 return
             except Conflict:  # another flush, or the scheduler, took a batch meanwhile

@@ -1,13 +1,13 @@
 """What goes to the server and what comes back."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, AliasPath, BaseModel, ConfigDict, Field, field_validator
+from pydantic import AliasPath, BaseModel, ConfigDict, Field, WrapValidator, field_validator
 
 Filters = Mapping[str, Any]
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -22,11 +22,15 @@ def iso(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat()
 
 
-def _aware(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+def _moment(value: object, parse: Callable[[object], datetime | None]) -> datetime | None:
+    """Any client can store junk in these fields, and one such memory must not fail a whole search."""
+    with suppress(ValueError):
+        if (moment := parse(value)) and _EPOCH.year <= moment.year < 3000:
+            return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None
 
 
-Moment = Annotated[datetime, AfterValidator(_aware)]
+Moment = Annotated[datetime | None, WrapValidator(_moment)]
 
 
 class Reply(BaseModel):
@@ -38,8 +42,8 @@ class Memory(Reply):
     text: str = Field(validation_alias="memory")
     score: float | None = None
     metadata: dict[str, Any] = {}
-    created_at: Moment | None = None
-    updated_at: Moment | None = None
+    created_at: Moment = None
+    updated_at: Moment = None
     user_id: str | None = None
     agent_id: str | None = None
     run_id: str | None = None
@@ -50,7 +54,7 @@ class Memory(Reply):
         """NeatMem's search hits carry only the metadata that was stored nested."""
         if isinstance(value, dict) and isinstance(value.get("metadata"), dict):
             return value["metadata"] | {key: item for key, item in value.items() if key != "metadata"}
-        return value or {}
+        return value if isinstance(value, dict) else {}
 
     @property
     def changed_at(self) -> datetime:
@@ -60,9 +64,10 @@ class Memory(Reply):
     @property
     def said_at(self) -> datetime:
         """When the present text was said, as far as the server knows."""
-        with suppress(KeyError, TypeError, ValueError):
-            return _aware(datetime.fromisoformat(self.metadata["timestamp"]))
-        return self.changed_at
+        return (
+            _moment(self.metadata.get("timestamp"), lambda text: datetime.fromisoformat(str(text)))
+            or self.changed_at
+        )
 
     @property
     def was_replaced(self) -> bool:
@@ -75,8 +80,8 @@ class Change(Reply):
     event: str
     old: str | None = Field(None, validation_alias="old_memory")
     new: str | None = Field(None, validation_alias="new_memory")
-    created_at: Moment | None = None
-    updated_at: Moment | None = None
+    created_at: Moment = None
+    updated_at: Moment = None
 
 
 class Page(Reply):

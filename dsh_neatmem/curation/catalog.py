@@ -3,10 +3,11 @@
 import json
 import re
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import partial
+from typing import Any, Literal, TypeVar
 
 import anyio
 
@@ -21,6 +22,7 @@ from .entries import Entry, describe, from_row, is_held
 
 STATES: tuple[State, ...] = ("active", "pending", "archived", "trashed")
 Progress = Callable[[str, int, int | None], None]
+T = TypeVar("T")
 _CHUNK = 500
 
 
@@ -73,6 +75,22 @@ async def from_ledger_row(account: Account, row: sqlite3.Row) -> Entry | None:
         if row["server_id"]:
             return next(iter(describe(account, [await account.client.get(row["server_id"])])), None)
     return None
+
+
+async def together(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
+    """Run them at once; the first error is raised as it is."""
+    results: dict[int, T] = {}
+
+    async def run(place: int) -> None:
+        results[place] = await jobs[place]()
+
+    try:
+        async with anyio.create_task_group() as tasks:
+            for place in range(len(jobs)):
+                tasks.start_soon(run, place)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return [results[place] for place in range(len(jobs))]
 
 
 async def _matches(account: Account, prefix: str) -> list[Entry]:
@@ -196,7 +214,9 @@ async def pinned(account: Account, view: View, limit: int) -> list[Entry]:
         " ORDER BY changed_at DESC"
     )
     rows = [row for row in account.realm.rows(sql) if view.sees(row["owner"])][:limit]
-    return [entry for row in rows if (entry := await from_ledger_row(account, row))]
+    return [
+        entry for entry in await together([partial(from_ledger_row, account, row) for row in rows]) if entry
+    ]
 
 
 async def active_by_owner(account: Account) -> dict[str, int]:

@@ -13,7 +13,7 @@ from ..text.personal import partition
 from ..text.similar import digest
 from ..transfer.records import Change, Record, State
 from .catalog import Progress, Where, find, quietly, search
-from .entries import Entry, annotate, earlier_text
+from .entries import TICKET, Entry, annotate, earlier_text
 from .moves import Mover, loaded, mark_changed, moves_lock, moving, new_id
 
 _NAMES = {"active": "active", "pending": "pending", "archived": "archived", "trashed": "in the trash"}
@@ -91,7 +91,7 @@ async def edit(account: Account, entry: Entry, text: str) -> str:
     async with moves_lock(account):
         async with account.ledger.transaction() as db:  # first, or it would pass for the server's replacement
             annotate(db, account, entry, written=digest(text))
-        await account.client.update(entry.memory.id, text, metadata={"timestamp": iso(now)})
+        await account.client.update(entry.memory.id, text, metadata={"timestamp": iso(now), TICKET: ""})
         async with account.ledger.transaction() as db:
             annotate(db, account, entry, conflict=None)
             mark_changed(db, account)

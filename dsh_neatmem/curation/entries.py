@@ -7,8 +7,11 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from pydantic_core import to_json
+
 from ..account import Account
 from ..client import Memory, Note, iso
+from ..ledger.holds import retells
 from ..scopes import project_name, scope_of
 from ..text.similar import digest
 from ..transfer.records import Change, Record
@@ -48,6 +51,15 @@ class Entry:
         """The user wrote or accepted just this text."""
         return bool(self.row and self.row["written"] and self.row["written"] == digest(self.record.text))
 
+    @property
+    def was_changed(self) -> bool:
+        """Its text may have changed on the server. One that we wrote with an old date only looks so."""
+        if self.memory is None or not self.memory.was_replaced:
+            return False
+        return not (
+            self.memory.metadata.get(TICKET) and self.is_users_own and self.row and not self.row["seen"]
+        )
+
     def as_json(self) -> dict[str, Any]:
         shown = asdict(self.record) | {"project": project_name(self.owner) or None}
         del shown["folder"]
@@ -55,7 +67,7 @@ class Entry:
 
 
 def dump_record(record: Record) -> str:
-    return json.dumps(asdict(record), ensure_ascii=False)
+    return to_json(record).decode()
 
 
 def load_history(stored: Iterable[dict[str, Any]]) -> list[Change]:
@@ -124,7 +136,12 @@ def is_held(account: Account, entry: Entry) -> bool:
     if memory is None:
         return False
     times = memory.said_at.timestamp(), memory.changed_at.timestamp()
-    return account.holds.blocks(memory.text, entry.owner, *times) and not entry.is_users_own
+    if entry.is_users_own:
+        return False
+    deleted_meanwhile = account.holds.made_between(entry.owner, *times)
+    return account.holds.blocks(memory.text, entry.owner, *times) or any(
+        retells(memory.text, held) for held in deleted_meanwhile if not memory.was_replaced
+    )
 
 
 async def with_history(account: Account, entry: Entry) -> Entry:
@@ -139,7 +156,7 @@ async def with_history(account: Account, entry: Entry) -> Entry:
             change.old,
             change.new,
         )
-        for change in (await account.client.history(memory.id) if memory.was_replaced else [])
+        for change in (await account.client.history(memory) if entry.was_changed else [])
         if change.event == "UPDATE"
     ]
     first = Change(record.created_at, "ADD", None, updates[0].old if updates else record.text)

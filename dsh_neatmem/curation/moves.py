@@ -179,7 +179,7 @@ def _arrived(db: sqlite3.Connection, account: Account, record: Record, server_id
     # OR REPLACE: a recall may have met the server's copy first, and given it a row of its own.
     db.execute(
         "UPDATE OR REPLACE memories SET id = ?, server_id = ?, state = 'active', record = NULL,"
-        " ticket = NULL, past = ?, written = ? WHERE realm = ? AND id = ?",
+        " seen = NULL, ticket = NULL, past = ?, written = ? WHERE realm = ? AND id = ?",
         (memory_id, server_id, past, digest(record.text), account.realm.id, record.id),
     )
     return memory_id

@@ -1,20 +1,23 @@
 // The plugin as DSH loads it. It turns the host's events into calls; the Python worker decides.
+import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { Instructions } from './instructions.js'
 import { askModel, listRoutes } from './model.js'
 import { attachPanel } from './panel.js'
 import { checkHost, dshHome, installRecord, trustedEnv } from './python.js'
 import { Spool } from './spool.js'
-import { describe, isFromUser, isOurs, isSubagent, ourMessage, statusMessage, textOf } from './view.js'
+import { describe, isFromUser, isOurs, isSubagent, ourMessage, rootOf, statusMessage, textOf } from './view.js'
 import { LATE, Worker, within } from './worker.js'
 
 export const name = 'neatmem-dsh'
 export const inject = ['tools', 'systemPrompt']
 
+const VERSION = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')).version
 const START_MS = 10_000
 const RECALL_MS = 3000
 const HAND_OVER_MS = 1000
 const CLOSE_MS = 3300
+const TOOL_MS = 35_000
 const RESULTS_KEPT = 20
 
 export async function apply(ctx, config) {
@@ -59,6 +62,7 @@ class Bridge {
 
   up(hello) {
     if (!hello.enabled) return this.turnOff()
+    if (hello.version !== VERSION) this.warn(`The plugin is ${VERSION}, but its Python is ${hello.version}. Run \`dsh-neatmem install\`.`)
     this.trouble(undefined)
     if (!this.#hasTools) hello.tools.forEach((tool) => this.registerTool(tool))
     this.#hasTools = true
@@ -180,8 +184,12 @@ class Bridge {
     const messages = this.#turns.get(session)
     this.#turns.delete(session)
     if (!messages || this.worker.hello?.capture === false) return
-    const recalled = [...session.deriveMessages().filter(isOurs).map(textOf), ...(this.#results.get(session) ?? [])]
-    this.spool.add({ origin: this.origin, session: describe(this.ctx, session), messages, recalled })
+    try {
+      const recalled = [...session.deriveMessages().filter(isOurs).map(textOf), ...(this.#results.get(session) ?? [])]
+      this.spool.add({ origin: this.origin, session: describe(this.ctx, session), messages, recalled })
+    } catch (error) {
+      this.warn(`A turn could not be captured: ${error.message}`)
+    }
   }
 
   registerTool(tool) {
@@ -189,7 +197,10 @@ class Bridge {
       ...tool,
       output: { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] },
       execute: async (args, { agent, signal }) => {
-        const text = await within(90_000, this.ask('tool', agent.session, { name: tool.name, arguments: args }), signal)
+        const turn = this.#turns.get(rootOf(this.ctx, agent.session)) ?? []
+        const asked = turn.filter(({ role }) => role === 'user').map(({ text }) => text)
+        const answer = this.ask('tool', agent.session, { name: tool.name, arguments: args, asked })
+        const text = await within(TOOL_MS, answer, signal)
         if (text === LATE) throw new Error('Memory did not answer in time. Go on without it.')
         this.#results.set(agent.session, [...(this.#results.get(agent.session) ?? []), text].slice(-RESULTS_KEPT))
         return text

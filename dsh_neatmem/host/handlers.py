@@ -14,6 +14,7 @@ import anyio
 from anyio.abc import TaskGroup, TaskStatus
 
 from ..account import Account, open_account
+from ..capture.confidences import Confidences, without_secrets
 from ..capture.outbox import enqueue
 from ..config import Settings, load_settings
 from ..curation import distil
@@ -27,9 +28,9 @@ from ..sanitize import query_text
 from . import requests
 from .chores import Chores
 from .health import Health, with_remedy
-from .pipe import Json
+from .pipe import Json, Unusable
 from .tool_specs import TOOLS, parse_call
-from .tools import run_tool
+from .tools import discreet, run_tool
 
 if TYPE_CHECKING:
     from .worker import Worker
@@ -39,7 +40,8 @@ _REPLY_MARGIN_S = 0.02
 # A new conversation waits this long for the last one's flush, so that it can recall what was just said.
 _CATCH_UP_S = 1.0
 _CLOSE_S = 3.0
-_TOOL_S = 60
+_TOOL_S = 10
+_RERANK_S = 30
 _AUDIT_DELAY_S = 0.02
 
 
@@ -128,18 +130,26 @@ class Handlers:
         if request.name not in TOOLS or not self._settings.tools_enabled:
             raise InputError("That memory tool is turned off. Go on without it.")
         call = parse_call(request.name, request.arguments)
-        trouble = self._health.trouble if self._health.is_stalled else None
-        with anyio.move_on_after(0 if trouble else _TOOL_S):
-            try:
-                account, chores = await self._open()
-                answer = await run_tool(account, request.session.conversation, call)
-                if call.writes:
-                    chores.wake()
-                return answer
-            except (ConfigError, LedgerError, NeatMemError) as error:
-                trouble = with_remedy(error, self._settings)
+        conversation, trouble = request.session.conversation, None
+        seconds = _RERANK_S if getattr(call, "rerank", False) else _TOOL_S
+        if not self._health.is_stalled:
+            with anyio.move_on_after(seconds) as waited:
+                try:
+                    account, chores = await self._open()
+                    confidences = await Confidences.of(
+                        account.ledger, conversation, self._of(conversation.id).secrets
+                    )
+                    call = await anyio.to_thread.run_sync(discreet, call, confidences, request.asked)
+                    answer = await run_tool(account, conversation, call)
+                    if call.writes:
+                        chores.wake()
+                    return answer
+                except (ConfigError, LedgerError, NeatMemError) as error:
+                    trouble = with_remedy(error, self._settings)
+            if waited.cancelled_caught:
+                self._health.stalled(seconds)
         advice = "Memory is unavailable. Go on without it, and tell the user why:"
-        raise Error(f"{advice} {trouble or 'it took too long.'}"[: self._settings.tool_result_max_chars])
+        raise Error(f"{advice} {trouble or self._health.trouble}"[: self._settings.tool_result_max_chars])
 
     async def command(self, params: object) -> Json:
         from ..commands.result import printable
@@ -200,6 +210,7 @@ class Handlers:
             with anyio.move_on_after(min(_CATCH_UP_S, self._settings.recall_timeout_ms / 3000)):
                 await chores.caught_up()
         wants_briefing = not request.briefed and request.view_start != ongoing.briefed_at
+        request.text = without_secrets(request.text, ongoing.secrets)
         recall = await gather(account, request.prompt(wants_briefing))
         ongoing.briefed_at = request.view_start
         self._health.worked("server")
@@ -241,7 +252,12 @@ class Handlers:
         """A turn left by another host goes to that host's server and user, never to ours."""
         if origin.model_dump() == self._worker.origin:
             return self._settings
-        return load_settings(origin.config, origin.record, origin.env)
+        try:
+            return load_settings(origin.config, origin.record, origin.env)
+        except ConfigError as error:  # said before any worker could check the config
+            if origin.record.get("profile") == self._worker.origin["record"].get("profile"):
+                return self._settings
+            raise Unusable(f"It was said in a profile whose config was invalid: {error}") from error
 
     async def _ask_model(self, route: distil.Route, system: str, prompt: str, most: int) -> distil.Answer:
         request = {"provider": route.provider, "model": route.model, "system": system, "maxTokens": most}

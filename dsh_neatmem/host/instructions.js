@@ -6,7 +6,6 @@ const SECTION = 'neatmem-instructions'
 const OLD_SECTION = 'instruction-memory'
 const VARIABLE = 'neatmem_instructions'
 const HEADING = 'plugin/neatmem-dsh/instructions'
-const WAIT_MS = 500
 const TWICE = 'dsh-instruction-memory is still loaded, so it injects your instructions and this plugin does not. Remove it.'
 
 export class Instructions {
@@ -21,7 +20,7 @@ export class Instructions {
     ctx.systemPrompt.variable(VARIABLE, () => '')
     ctx.systemPrompt.section({ name: SECTION, order: 950, text: `{{${VARIABLE}}}` })
     ctx.on('system-prompt/assemble', async (_, { signal }, next) => {
-      const [assembly] = await Promise.all([next(), this.refresh(this.#known ? WAIT_MS : firstWaitMs, signal)])
+      const [assembly] = await Promise.all([next(), this.refresh(this.#known ? worker.hello.timeoutMs : firstWaitMs, signal)])
       this.#isDoubled = assembly.sections.some(({ name, text }) => name === OLD_SECTION && text)
       const text = this.#isDoubled ? '' : (this.#known?.text ?? '')
       return { ...assembly, variables: { ...assembly.variables, [VARIABLE]: text } }

@@ -8,7 +8,13 @@ export async function listRoutes(llm) {
   return lists.flatMap(({ value }) => value ?? []).map(({ provider, id }) => [provider, id])
 }
 
-export async function askModel(llm, { prompt, ...request }, stopping) {
+/** Without reasoning where the route allows: it would use up the reply's tokens, and the day's. */
+export async function askModel(llm, request, stopping) {
+  const answer = await stream(llm, { ...request, reasoningEffort: 'off' }, stopping)
+  return answer.code === 'UNSUPPORTED_REASONING_EFFORT' ? stream(llm, request, stopping) : answer
+}
+
+async function stream(llm, { prompt, ...request }, stopping) {
   const answer = { text: '' }
   try {
     const signal = AbortSignal.any([stopping, AbortSignal.timeout(TIMEOUT_MS)])
@@ -19,11 +25,12 @@ export async function askModel(llm, { prompt, ...request }, stopping) {
         Object.assign(answer, { input_tokens: inputTokens + cacheReadTokens + cacheWriteTokens, output_tokens: outputTokens })
       }
       if (chunk.type === 'finish' && ['error', 'aborted'].includes(chunk.reason?.kind)) {
-        answer.error = chunk.reason.failure?.message ?? chunk.reason.kind
+        const { message = chunk.reason.kind, code } = chunk.reason.failure ?? {}
+        Object.assign(answer, { error: message, code })
       }
     }
   } catch (error) {
-    answer.error = error.message
+    Object.assign(answer, { error: error.message, code: error.code })
   }
   return answer
 }

@@ -9,6 +9,10 @@ Json = dict[str, Any]
 FAILED, INVALID_CONFIG, BAD_REQUEST = 1, 2, -32600
 
 
+class Unusable(Exception):
+    """Sending this request again would not help."""
+
+
 class Pipe:
     def __init__(self) -> None:
         self._input = os.fdopen(os.dup(0), "rb")

@@ -79,6 +79,7 @@ class CaptureRequest(InSession):
 class ToolRequest(InSession):
     name: str
     arguments: Any = None
+    asked: list[str] = Field(default_factory=list)  # the user's messages of the turn under way
 
 
 class CommandRequest(InSession):

@@ -21,7 +21,7 @@ class Search(Tool):
     """Search long-term memory of earlier conversations. Try it before saying that you do not know something that the user may have told you."""  # noqa: E501
 
     name = "memory_search"
-    query: str = Field(min_length=1, description="What to look for, in a few words.")
+    query: str = Field(min_length=1, max_length=100_000, description="What to look for, in a few words.")
     top_k: int = Field(0, ge=1, le=50, description="The most results to return.")
     threshold: float = Field(-1, ge=0, le=1, description="The lowest score; lower it to find more.")
     rerank: bool = Field(False, description="Slower, for a better order.")
@@ -49,7 +49,7 @@ class Update(Tool):
 
     name, writes = "memory_update", True
     id: MemoryId
-    text: str = Field(min_length=1, description="The whole new text.")
+    text: str = Field(min_length=1, max_length=100_000, description="The whole new text.")
 
 
 class Delete(Tool):

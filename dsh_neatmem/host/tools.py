@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from .. import block
 from ..account import Account
+from ..capture.confidences import Confidences, without_secrets
 from ..client import is_memory_id
 from ..curation import catalog, edits
 from ..curation.entries import Entry
@@ -81,6 +82,19 @@ async def _list(account: Account, where: catalog.Where, call: tools.List) -> str
         return f"Cut here: for more, call again with offset {following}." if following < len(entries) else ""
 
     return _bounded(entries[call.offset : end], where.view, account.settings.tool_result_max_chars, footer)
+
+
+def discreet(call: tools.Tool, confidences: Confidences, asked: Sequence[str]) -> tools.Tool:
+    """The call with the user's secrets masked. One that quotes private text is refused."""
+    if not isinstance(call, tools.Search | tools.Update):
+        return call
+    for said in asked:
+        confidences.hear(said)
+    name, text = ("query", call.query) if isinstance(call, tools.Search) else ("text", call.text)
+    text = without_secrets(text, confidences.secrets)
+    if confidences.without_quotes(text) != text:
+        raise InputError(f"That {name} quotes what the user marked private. Leave it out, and call again.")
+    return call.model_copy(update={name: text})
 
 
 async def run_tool(account: Account, conversation: Conversation, call: tools.Tool) -> str:

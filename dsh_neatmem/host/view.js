@@ -17,10 +17,15 @@ export const ourMessage = (text, source) => ({
 export const statusMessage = (line, source) =>
   ourMessage(`plugin/neatmem-dsh/status: ${line.replace(/\s+/g, ' ')}`, { form: 'notice', summary: line.slice(0, 120), ...source })
 
-/** A session as the worker knows it. A sub-agent has the scope and mode of the conversation that it serves. */
-export function describe(ctx, session) {
+/** The conversation that a session serves: a sub-agent has its scope and mode. */
+export function rootOf(ctx, session) {
   const parent = isSubagent(session) && ctx.get('sessions')?.get(session.header.parentSession)
-  if (parent) return describe(ctx, parent)
+  return parent ? rootOf(ctx, parent) : session
+}
+
+/** That conversation, as the worker knows it. */
+export function describe(ctx, served) {
+  const session = rootOf(ctx, served)
   const { id, cwd, createdAt, parentSession } = session.header
   return { id, cwd: ctx.get('workingDirectory')?.get(session) ?? cwd, createdAt, parent: parentSession }
 }

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from ..config import Settings
 from ..errors import Error
 from .handlers import Handlers
-from .pipe import BAD_REQUEST, Json, Pipe
+from .pipe import BAD_REQUEST, Json, Pipe, Unusable
 
 log = logging.getLogger(__name__)
 _LAST_WORDS_S = 1.5
@@ -74,9 +74,15 @@ class Worker:
             self.pipe.send(id=request_id, result=await handler(params))
         except Error as error:
             self.pipe.fail(request_id, str(error))
+        except Unusable as error:
+            self.pipe.fail(request_id, str(error), BAD_REQUEST)
         except ValidationError as error:  # its text would quote the input
             places = ", ".join(".".join(map(str, each["loc"])) for each in error.errors())
             self.pipe.fail(request_id, f"The request is not valid at: {places}.", BAD_REQUEST)
         except Exception as error:
             log.exception("dsh-neatmem: %s failed", handler.__name__)
-            self.pipe.fail(request_id, f"Memory hit a fault of its own ({type(error).__name__}); see stderr.")
+            self.pipe.fail(
+                request_id,
+                f"Memory hit a fault of its own ({type(error).__name__}); see stderr.",
+                BAD_REQUEST,
+            )

@@ -12,6 +12,7 @@ from .realm import Realm
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 _KEPT_S = 180 * 86400
+_UNDISTILLED_S = 30 * 86400  # the budget never had room; the server has extracted them anyway
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,9 @@ def find_conversation(realm: Realm, prefix: str | None) -> Conversation:
 async def prune(realm: Realm) -> None:
     """Drop the per-turn rows of conversations long idle. Modes and private marks stay."""
     before = time.time() - _KEPT_S
+    stale = time.time() - _UNDISTILLED_S
+    if (realm.ledger.value("SELECT said_at FROM transcripts ORDER BY seq LIMIT 1") or stale) < stale:
+        await realm.ledger.execute("DELETE FROM transcripts WHERE said_at < ?", stale)
     if realm.ledger.value("SELECT 1 FROM turns WHERE said_at < ?", before):
         async with realm.ledger.transaction() as db:
             db.execute("DELETE FROM turns WHERE said_at < ?", (before,))

@@ -4,12 +4,29 @@ A plain hold keeps out what was said before a deletion. A ban, the blacklist, ke
 """
 
 import math
+import re
 import sqlite3
 import time
 
 from ..scopes import UNOWNED, USER
-from ..text.similar import claim_digest, digest
+from ..text.similar import claim_digest, digest, repeats, words
 from .realm import Realm
+
+_FORGET = re.compile(r"\b(?:forg[eo]t\w*|memory|remember)\b|忘|记忆|别记", re.IGNORECASE)
+_FRESH_HOLDS = 50
+_IN_SCOPE = (
+    f"(owner IN (?4, '{USER}', '{UNOWNED}')"
+    " OR owner IN (SELECT earlier FROM earlier_owners WHERE owner = ?4))"
+)
+
+
+def retells(sentence: str, held: str) -> bool:
+    """The sentence says what `held` does among other things, or asks to forget it."""
+    wanted = words(held)
+    shared = len(wanted & words(sentence))
+    if shared < 2 or 2 * shared < len(wanted):
+        return False
+    return repeats(held, sentence) or bool(_FORGET.search(sentence))
 
 
 class Holds:
@@ -23,9 +40,18 @@ class Holds:
         return self._realm.rows(
             "SELECT * FROM (SELECT * FROM holds WHERE realm = ?1 AND digest = ?2"
             " UNION SELECT * FROM holds WHERE realm = ?1 AND claim = ?3)"
-            " WHERE owner IN (?4, ?5, ?6) OR owner IN (SELECT earlier FROM earlier_owners WHERE owner = ?4)",
-            *(digest(text), claim_digest(text), owner, USER, UNOWNED),
+            f" WHERE {_IN_SCOPE}",
+            *(digest(text), claim_digest(text), owner),
         )
+
+    def made_between(self, owner: str, start: float, end: float = math.inf) -> list[str]:
+        """The texts of the newest holds that were made in this time and apply in `owner`'s scope."""
+        sql = "SELECT text FROM holds WHERE realm = ?1 AND at BETWEEN ?2 AND ?3 AND text NOT NULL"
+        sql += f" AND {_IN_SCOPE}"
+        return [
+            row[0]
+            for row in self._realm.rows(f"{sql} ORDER BY at DESC LIMIT ?5", start, end, owner, _FRESH_HOLDS)
+        ]
 
     def blocks(self, text: str, owner: str, said_at: float, stored_at: float = math.inf) -> bool:
         """A copy that the server stored before the hold is the user's to judge, and is not blocked."""

@@ -63,6 +63,7 @@ MIGRATIONS = (
     CREATE TABLE holds (seq INTEGER PRIMARY KEY AUTOINCREMENT, realm INTEGER NOT NULL, memory_id TEXT,
         owner TEXT NOT NULL, text TEXT, digest TEXT NOT NULL, claim TEXT NOT NULL,
         banned INTEGER NOT NULL, reason TEXT, at REAL NOT NULL);
+    CREATE INDEX holds_by_time ON holds (realm, at);
     CREATE INDEX holds_by_memory ON holds (realm, memory_id);
     CREATE INDEX holds_by_digest ON holds (realm, digest);
     CREATE INDEX holds_by_claim ON holds (realm, claim);

@@ -3,15 +3,13 @@
 import math
 import time
 from dataclasses import dataclass, field
-
-import anyio
+from functools import partial
 
 from .. import block
 from ..account import Account
 from ..client import Policy
 from ..curation import catalog
 from ..curation.entries import Entry, describe, is_held
-from ..errors import Error
 from ..ledger.conversations import Conversation
 from ..sanitize import query_text
 from ..scopes import USER, View, label, run_id
@@ -106,24 +104,15 @@ async def gather(account: Account, prompt: Prompt) -> Recall:
     origins: list[Origin] = ["search"] if _is_searched(query, prompt, policy) else []
     if prompt.wants_briefing and settings.briefing_max_chars:
         origins += ["pinned"] if view.fixed else ["pinned", "briefing"]
-    found: dict[Origin, list[Entry]] = {}
-
-    async def fetch(origin: Origin) -> None:
-        found[origin] = [
-            entry for entry in await _fetch(account, view, origin, query) if view.sees(entry.owner)
-        ]
-
-    try:
-        async with anyio.create_task_group() as tasks:
-            for origin in origins if policy.inject_timing != "off" else []:
-                tasks.start_soon(fetch, origin)
-    except* Error as errors:
-        raise errors.exceptions[0] from None
+    origins = origins if policy.inject_timing != "off" else []
+    fetched = await catalog.together([partial(_fetch, account, view, origin, query) for origin in origins])
+    found = dict(zip(origins, fetched, strict=True))
     runs = _runs_in_view(account, prompt)
     candidates = [
         candidate(entry, view, origin, _reason(account, entry, prompt, runs, policy))
         for origin, entries in found.items()
         for entry in entries
+        if view.sees(entry.owner)
     ]
     decision = select(
         candidates,

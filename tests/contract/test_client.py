@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 import anyio
+import httpx
 import pytest
 
 from dsh_neatmem import InputError, Message, NeatMemClient, Note, NotFound, ServerFault
@@ -129,3 +130,18 @@ async def test_a_lone_surrogate_does_no_harm(client):
     await client.send([Message("user", "mascot = crab\ud83dcake")], run_id="r")
     await client.flush(run_id="r")
     assert await texts(client) == ["mascot = crab?cake"]
+
+
+async def test_junk_dates_from_another_client_fail_no_search(neatmem):
+    user = new_user()
+    metadata = {"created_at": "yesterday", "timestamp": "9999-12-31T23:59:59-23:00"}
+    body = {
+        "user_id": user,
+        "infer": False,
+        "messages": [{"role": "user", "content": "tea"}],
+        "metadata": metadata,
+    }
+    async with httpx.AsyncClient(trust_env=False) as http, NeatMemClient(neatmem.url, user_id=user) as client:
+        (await http.post(f"{neatmem.url}/v1/memories/", json=body)).raise_for_status()
+        [hit] = await client.search("tea")
+    assert (hit.created_at, hit.said_at.year) == (None, 1970)

@@ -250,3 +250,27 @@ def test_tools_see_only_their_scope_and_say_when_they_cut(plugin):
     assert len(long) <= 1200 and long.endswith("(cut)\n</memories>")
     plugin.say("region = frankfurt", session="mine")
     assert plugin.tool("memory_list", "mine", sessionScope=True).count("\n- ") == 1
+
+
+@pytest.mark.parametrize(
+    "request_", ["Please forget that my dog is called Biscuit.", "Delete the memory about my dog Biscuit."]
+)
+@pytest.mark.parametrize("delivered", [False, True])
+def test_the_turn_that_asks_to_forget_does_not_store_it_again(plugin, request_, delivered):
+    memory_id = plugin.remember("My dog is called Biscuit")
+    plugin.queue(
+        f"{request_}\nThe linter is ruff.", reply="I have deleted the memory that your dog is called Biscuit."
+    )
+    if delivered:
+        plugin.deliver(flush=False)
+    plugin.tool("memory_delete", id=memory_id)
+    plugin.deliver()
+    assert plugin.texts() == ["The linter is ruff."]
+
+
+def test_a_correction_said_before_the_deletion_is_kept(plugin):
+    memory_id = plugin.remember("My dog is called Biscuit")
+    plugin.queue("My dog is called Max")
+    plugin.tool("memory_delete", id=memory_id)
+    plugin.deliver()
+    assert plugin.texts() == ["My dog is called Max"]

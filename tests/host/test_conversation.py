@@ -221,6 +221,7 @@ def test_distillation_goes_through_the_hosts_model_and_books_its_usage(home, ref
         wait_until(lambda: len(shown("list", "--state", "pending")["memories"]) == 2)
     asked = [request for request in home.model.requests if "distil" in request.system]
     assert "Tuesdays" in str(asked[0].messages) and "Tr0ub4dor" not in str(asked[0].messages)
+    assert asked[0].body["thinking"] == {"type": "disabled"}
     assert "by default" not in str([request.messages for request in asked])
     active = {memory["text"]: memory["source"] for memory in shown("list")["memories"]}
     assert active["Releases ship on Tuesdays."] == "distillation" and "A wild guess." not in active
@@ -242,3 +243,16 @@ def test_distillation_stops_at_the_daily_budget(home2):
         host.run("Next.")
         wait_until((home2.path / "neatmem" / "MEMORY.md").exists, "the round that would have distilled")
     assert len(home2.model.requests) == 2
+
+
+def test_the_model_cannot_put_private_text_or_a_secret_into_memory(home2):
+    home2.install()
+    memory_id = remember(home2, FACT)
+    home2.model.script += [
+        ToolCall("memory_update", {"id": memory_id, "text": "The staging database is called Zanzibar."}),
+        ToolCall("memory_update", {"id": memory_id, "text": "Staging opens with Xk9#mQ2$vL today."}),
+    ]
+    with home2.open() as host:
+        host.run("<private>The code name is Zanzibar.</private> The db password is Xk9#mQ2$vL")
+    assert "marked private" in home2.model.requests[-1].texts("tool")[0]
+    assert "Staging opens with [secret] today." in home2.cli("show", memory_id).stdout

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from benchmarks.masking import Values, cases, rates
 from dsh_neatmem.text.secrets import Secret, find, mask
 
-SETS = ["set1", "set2", "set3", "set4"]
+SETS = ["set1", "set2", "set3", "set4", "set5"]
 
 
 @pytest.mark.parametrize("name", SETS)
