@@ -1,17 +1,18 @@
 """The bundled server's speed and size, beside real NeatMem: `python -m benchmarks.server_speed`.
 
-The first run embeds the stores, which takes some twenty minutes, and keeps them in .cache.
+The first run fills the stores, which takes a few minutes, and keeps them in .cache.
 """
 
 import hashlib
 import random
 import re
 import shutil
+import sqlite3
 import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import accumulate
 from pathlib import Path
 
@@ -51,15 +52,31 @@ def ours(folder):
     return ReferenceServer(folder / "store", model=fake_server.DEFAULT_MODEL)
 
 
+def lend_vectors(path):
+    """Give each waiting memory a blend of two real vectors. Their values do not change the cost."""
+    draw = random.Random(5)
+    with closing(sqlite3.connect(path)) as db, db:
+        real = [np.frombuffer(vector, np.int8) // 2 for (vector,) in db.execute("SELECT vector FROM vectors")]
+        db.create_function("blend", 0, lambda: (draw.choice(real) + draw.choice(real)).tobytes())
+        db.execute("INSERT INTO vectors (model, doc, vector) SELECT model, doc, blend() FROM unembedded")
+        db.execute("DELETE FROM unembedded")
+
+
 def stores(scratch, embed):
     """Fresh copies of our two stores and NeatMem's."""
 
-    def fill_ours(folder, size):
+    def fill_small(folder):
         shutil.rmtree(folder / "store", ignore_errors=True)
         with ours(folder) as server:
             client = Client(server.url)
-            client.store(sentences(size, 12, seed=1), **OWNER)
+            client.store(sentences(SMALL, 12, seed=1), **OWNER)
             client.await_vectors()
+
+    def fill_large(folder):
+        shutil.rmtree(folder / "store", ignore_errors=True)
+        with ReferenceServer(shutil.copytree(kept[0] / "store", folder / "store")) as server:
+            Client(server.url).store(sentences(LARGE - SMALL, 12, seed=4), **OWNER)
+        lend_vectors(folder / "store" / "server.sqlite")
 
     def fill_theirs(folder):
         shutil.rmtree(folder / "store", ignore_errors=True)
@@ -67,9 +84,8 @@ def stores(scratch, embed):
             Client(server.url).store(sentences(SMALL, 12, seed=1), **OWNER)
 
     stamp = hashlib.sha256(repr([MIGRATIONS, fake_server.DEFAULT_MODEL]).encode()).hexdigest()[:8]
-    kept = [
-        once(f"speed-{stamp}-{size}", lambda folder, n=size: fill_ours(folder, n)) for size in (SMALL, LARGE)
-    ]
+    kept = [once(f"speed-{stamp}-small", fill_small)]
+    kept.append(once(f"speed-{stamp}-large", fill_large))
     kept.append(once(f"speed-{stamp}-neatmem", fill_theirs))
     return [Path(shutil.copytree(folder, scratch / folder.name)) for folder in kept]
 

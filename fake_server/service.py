@@ -33,7 +33,7 @@ class Service:
         self._searches, self._quiet = 0, threading.Condition()
         self._searcher: Searcher | None = None
         self._creating = threading.Lock()
-        self.embedder = Embedder(self.database, model, lambda *loaded: self.searcher.use(*loaded))
+        self.embedder = Embedder(self.database, model.strip(", "), lambda *loaded: self.searcher.use(*loaded))
         self._scheduler = threading.Thread(target=self._schedule, name="memory-extraction", daemon=True)
         self._scheduler.start()
 
@@ -64,6 +64,10 @@ class Service:
                 self._searches -= 1
                 self._quiet.notify_all()
 
+    def let_others_write(self) -> None:
+        """Call between the transactions of a long job: nobody queues for SQLite's lock, they only retry."""
+        self._closing.wait(0.002)
+
     def extract(self, db: sqlite3.Connection, batch: Sequence[sqlite3.Row], metadata: Json) -> list[Json]:
         from fake_server.extract.extractor import extract
 
@@ -85,6 +89,8 @@ class Service:
                 written += len(self.extract(db, batch, {}))
                 messages.mark_processed(db, owner, batch[-1]["seq"])
             batches, count = batches + 1, count + len(batch)
+            if len(batch) == BATCH_SIZE:
+                self.let_others_write()
         self.embedder.await_new(written)
         with self.database.read() as db:
             return {
@@ -117,14 +123,25 @@ class Service:
         pause = 0.3
         while not self._closing.wait(pause):
             pause = POLL_S
-            try:
+            due: list[Owner] = []
+            with self._surviving("Reading the store"):
                 while not self._closing.is_set() and self.searcher.warm():
                     pass
                 with self.database.read() as db:
-                    threads = messages.backlog(db)
-                for *ids, count, oldest in threads:
-                    if count >= BATCH_SIZE or clock.now() - oldest >= BATCH_DEADLINE_S * clock.SECOND:
-                        self.flush(Owner(*ids))
-            except sqlite3.Error as error:
-                if not self.database.heal(error):
-                    log.warning("Extraction failed and will be tried again: %s", error)
+                    overdue = clock.now() - BATCH_DEADLINE_S * clock.SECOND
+                    due = [
+                        Owner(*ids)
+                        for *ids, n, oldest in messages.backlog(db)
+                        if n >= BATCH_SIZE or oldest <= overdue
+                    ]
+            for owner in due:
+                with self._surviving("Extraction"):
+                    self.flush(owner)
+
+    @contextmanager
+    def _surviving(self, job: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # One conversation's failure must not end extraction for all the others.
+            if not (isinstance(error, sqlite3.Error) and self.database.heal(error)):
+                log.warning("%s failed and will be tried again: %r", job, error)

@@ -63,7 +63,7 @@ def config(service: Service) -> Json:
         "client_policy": {
             "inject_timing": "every",
             "min_query_chars": 5,
-            "recent_memory_delay_seconds": 1800,
+            "recent_memory_delay_seconds": 0,
             "per_turn_forward": True,
             "query_rewrite": False,
         },
@@ -168,7 +168,9 @@ def update_memory(service: Service, memory_id: str, body: bodies.UpdateMemory) -
 @route("DELETE", "/v1/memories/{memory_id}/")
 def delete_memory(service: Service, memory_id: str) -> Json:
     with service.database.write() as db:
-        memories.delete(db, memories.get(db, memory_id))
+        row = memories.get(db, memory_id)
+        memories.erase_mentions(db, row)
+        memories.delete(db, row)
     return _ok("Memory deleted")
 
 
@@ -186,9 +188,11 @@ def delete_memories(service: Service, body: bodies.Ids) -> Json:
             rows = memories.newest(db, wanted, 200)
             for row in rows:
                 memories.delete(db, row)
-        if not rows:
-            return _ok(f"{count} memories deleted")
+            if not rows:
+                messages.erase(db, body.given)
+                return _ok(f"{count} memories deleted")
         count += len(rows)
+        service.let_others_write()
 
 
 @route("DELETE", "/v2/entities/user/{user_id}/")

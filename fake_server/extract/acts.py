@@ -42,9 +42,9 @@ _STANDING = _any(
     "|统一[用使]|默认[用使]|务必|禁止|叫我",
 )
 _LEAD_IN = _any(
-    rf"^(?:(?:{'|'.join(sorted(lexicon.CHATTER))}|so|and|but|also|now|then|well|btw|next|first|just|actually"
-    rf"|no"
-    r"|by the way)\b[\s,!.:-]*|(?:好的?|嗯+|哦|对了|另外|然后|那么?|你好|谢谢|现在)[,!]\s*)+"
+    r"^(?:(?:hi|hey|hello|thanks|thank you|bye),? (?-i:[A-Z])\w+(?:[,!.]\s*|$)"
+    rf"|(?:{'|'.join(sorted(lexicon.CHATTER))}|so|and|but|also|now|then|well|btw|next|first|just|actually"
+    r"|no(?! more)|by the way)\b[\s,!.:-]*|(?:好的?|嗯+|哦|对了|另外|然后|那么?|你好|谢谢|现在)[,!]\s*)+"
 )
 _AUXILIARY = _one_of("is are was were am do does did can could will would should shall have has may")
 _ASKS = _any(
@@ -68,31 +68,37 @@ _TASKS = _one_of("""
     retry revert review rewrite run save say search send set show solve sort start stop suggest summari[sz]e
     take tell test translate try turn undo update upgrade verify write
 """)
-_HAN_TASKS = _one_of("""
-    写 改一 修改一 修复 修一 查一 查看 看一 看看 检查 解释 介绍 翻译 总结 生成 创建 新建 删除 删掉 添加 加一
-    加个 运行 跑一 执行 打开 列出 列一 推荐 告诉 分析 优化 重构 实现 继续(?!用|使用) 试试 再试 再来 讲 说说 画
-    找一 算一 提交一 部署一 安装 证明 求 简述 描述 计算 比较一 教我 整理一 搜索一 搜一
-""")
+_HAN_TASKS = "(?:{}|{}(?:一[下个段份篇首遍些]|[个下这那]|所有|当前))".format(
+    _one_of(
+        "解释 翻译 简述 证明(?!材料) 列出 告诉我 教我 继续(?!用|使用) 试试 再试 再来 看看 说说 讲讲 删掉"
+    ),
+    _one_of("""
+        写 改 修改 修复 修 查 查看 看 检查 介绍 总结 生成 创建 新建 删除 添加 加 运行 跑 执行 打开 列 推荐几?
+        分析 优化 重构 实现 讲 画 找 算 提交 部署 安装 描述 计算 比较 整理 搜索 搜
+    """),
+)
+_PAST = rf"(?:\w+[^e]ed|{'|'.join(sorted(lexicon.BASE_FORMS))})"
 # A task's verb can be a noun that opens a statement: "Build times are slow".
-_STATES = r"(?:is|are|was|were|has|have|must|should|runs?|takes?|goes|go|lives?|happens?|uses|failed|fails|=)"
-_NO_VERB = "|".join(sorted(lexicon.STOP | lexicon.BASE_FORMS.keys()))
+_STATES = r"(?:is|are|was|were|has|have|must|should|runs?|takes?|goes|go|lives?|happens?|uses|fails|=)"
+_NO_VERB = "|".join(sorted(lexicon.STOP | {"today", "tomorrow", r"\w+day", "love", "like", "hate"}))
 _ORDERS = _any(
-    r"^(?:please|pls|kindly|(?:can|could|would|will) you|i(?: need| want|'d like| would like) you to|let's"
-    r"|let me)\b",
-    rf"^{_TASKS}\b(?!(?: (?!the\b|an?\b|wh|how|if|that|this|it\b|me\b|my\b"
-    rf"|all\b)[\w-]+){{0,2}} {_STATES}(?: |$))",
-    r"^i(?: need| want| would like|'d like) (?:some )?(?:help|advice|ideas|suggestions)\b",
+    r"^(?:please|pls|kindly|(?:can|could|would|will) you|let's|let me)\b",
+    r"^i(?: need| want| would like|'d like) (?:you to|(?:some )?(?:help|advice|ideas|suggestions))\b",
+    rf"^{_TASKS}\b(?!(?: (?!the\b|an?\b|wh|how|if|that|this|it\b|me\b|my\b|all\b)[\w-]+){{0,2}}"
+    rf" (?:{_STATES}|{_PAST})(?: |\.?$))",
     # Any other verb, known by the object that follows it and by there being no second verb.
-    rf"^(?!(?:{_NO_VERB}|\w+(?:[^e]ed|ing|[^s]s|ly))\b)[a-z]+ (?:an?|the|me|some"
-    rf"|these)\b(?!.*(?:,| (?:{_STATES}|i|we) ))",
-    rf"^(?:你|先|再|现在)?(?:请|請|帮|幫|麻烦|给我|给[这那一]|用[^,]*(?:解|写|实现)|把(?!.*了。?$)"
-    rf"|{_HAN_TASKS}(?![^,]*(?:是|用的|都|需要|必须)))",
+    rf"^(?!(?:{_NO_VERB}|{_PAST}|\w+(?:ing|[^s]s|ly))\b)[a-z]+ (?:an?|the|me|some|these)\b"
+    rf"(?!.*(?:,| (?:{_STATES}|{_PAST}|i|we)\b))",
+    r"^(?:你|先|再|现在)?(?:[请請](?![假客了])|[帮幫](?![助了])|麻烦|给我(?!的)|给[这那一]"
+    r"|用[^,]*(?:解|写|实现)"
+    rf"|把(?!.*了。?$)|推荐几|{_HAN_TASKS}(?![^,]*(?:是|用的|都|需要|必须)))",
 )
 _RULES = _any(
     r"^(?:please )?(?:use|prefer|avoid|keep|stick|don't|do not|no more|stop \w+ing|only|answer|reply|respond"
     r"|be)\b",
     r"^let's (?:use|go with|stick|keep|switch|adopt|standardi[sz]e|call)\b",
-    rf"^(?:请|請)?(?:(?:用(?!户)|使用)(?!.*(?:{_HAN_TASKS}|解))|改用|不要|别(?!人)|不许|不准|避免|保持|只用"
+    rf"^(?:请|請)?(?:(?:用(?!户)|使用)(?!.*(?:{_HAN_TASKS}|解|实现))|改用|不要|别(?!人)|不许|不准|避免|保持"
+    rf"|只用"
     rf"|尽量)",
 )
 _HERE_AND_NOW = _any(
@@ -114,7 +120,7 @@ _LASTING = _any(
     # The speaker in the present tense, but for verbs of the moment.
     r"\b(?:i|we)(?:'d| would| don't| do not| do\b| can't| cannot| can\b| won't| no longer| \w+ly| will only"
     r"| also| still)*+ "
-    rf"(?!(?:\w+[^e]ed|{'|'.join(sorted(lexicon.BASE_FORMS))}|{_MOMENTARY})\b)[a-z]",
+    rf"(?!(?:{_PAST}|{_MOMENTARY})\b)[a-z]",
     r"\bi(?:'m| am) (?!(?:\w+ly |just |still |not )?(?:\w+ing|sure|sorry|glad|happy|back|done|confused|tired"
     r"|stuck)\b)",
     r"\b(?:i|we)(?:'ve| have|'ll| will|'re| are)? (?:\w+ )?"
@@ -166,6 +172,7 @@ _LEANS_BACK = _any(
     "^(?:[它他她]|这(?!个?(?:项目|仓库))|那|因为|所以|但是|不过|否则)",
 )
 _OWN = _any(r"^(?:(?:as|since|because|but|and|given that) )?(?:i|we|my|our)\b", "^(?:因为|由于)?(?:我|咱)")
+_POLITE = _any(r"(?:can|could|would) you\b|能不能|可以")
 _HAN = re.compile(f"[{HAN}]")
 
 
@@ -186,16 +193,19 @@ def is_aside(sentence: str) -> bool:
     return bool(_ASIDE.search(_bare(sentence)))
 
 
+def substance(sentence: str) -> set[str]:
+    """Its terms, less those of small talk."""
+    return meaningful(_bare(sentence)) - _SMALL_TALK
+
+
 def classify(sentence: str) -> Act:
     text = _bare(sentence)
     if _ASKS.search(text):
-        polite_rule = re.match(r"(?:can|could|would) you\b|能不能|可以", text, re.I) and _STANDING.search(
-            text
-        )
+        polite_rule = _POLITE.match(text) and _STANDING.search(text)
         return Act.FACT if polite_rule else Act.QUESTION
-    substance = meaningful(text) - _SMALL_TALK
+    terms = substance(text)
     # "I work at night" has only everyday words, and still says something.
-    if not (substance or "=" in text or (is_about_speaker(text) and len(meaningful(text)) > 1)):
+    if not (terms or "=" in text or (is_about_speaker(text) and len(meaningful(text)) > 1)):
         return Act.CHATTER
     passing = _PASSING.search(text)
     if _STANDING.search(text) and not passing:
@@ -206,5 +216,5 @@ def classify(sentence: str) -> Act:
         return Act.REQUEST
     if _LASTING.search(text) and not passing:
         return Act.FACT
-    enough = len(substance) >= (3 if _HAN.search(text) else 2) or is_about_speaker(text)
+    enough = len(terms) >= (3 if _HAN.search(text) else 2) or is_about_speaker(text)
     return Act.EPISODE if enough else Act.CHATTER

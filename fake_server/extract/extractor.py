@@ -17,7 +17,7 @@ from fake_server.text.lexicon import words
 from fake_server.text.terms import HAN, gist, meaningful
 
 _LABEL = re.compile(
-    rf"([A-Z][^\W\d_]+(?:[ -][A-Z][^\W\d_]+){{0,2}}|[a-z]{{3,12}}): (?=\S)|([{HAN}]{{2,4}})[：:] ?"
+    rf"([A-Z]\w{{0,20}}(?:[ -][A-Z\d]\w{{0,20}}){{0,2}}|[a-z]\w{{2,20}}): (?=\S)|([{HAN}]{{2,4}})[：:] ?"
 )
 _HEADINGS = words("""
     note remember important update correction error warning todo fyi btw ps question answer task goal context
@@ -89,7 +89,10 @@ def _is_speaker(db: sqlite3.Connection, message: sqlite3.Row, label: re.Match[st
 
 
 def _repeated(db: sqlite3.Connection, message: sqlite3.Row, passage: Passage) -> sqlite3.Row | None:
-    """The memory that already says this. An assistant repeats one when it adds no word to it."""
+    """The memory that already says this.
+
+    An assistant that adds no word to a fact of any scope has recalled it, and a copy would outlive the fact.
+    """
     same = db.execute(
         "SELECT * FROM memories WHERE scope = ? AND gist = ?", (message["scope"], gist(passage.text))
     )
@@ -100,8 +103,8 @@ def _repeated(db: sqlite3.Connection, message: sqlite3.Row, passage: Passage) ->
     if row is None and message["role"] == "assistant" and 1 < len(terms := meaningful(passage.text)) < 20:
         row = db.execute(
             "SELECT memories.* FROM words CROSS JOIN memories ON doc = words.rowid"
-            " WHERE words MATCH ? AND scope = ? AND kind != 'episode' LIMIT 1",
-            (" ".join(f'"{term}"' for term in terms), message["scope"]),
+            " WHERE words MATCH ? AND user_id = ? AND kind != 'episode' LIMIT 1",
+            (" ".join(f'"{term}"' for term in terms), message["user_id"]),
         ).fetchone()
         if row and is_negative(row["text"]) != is_negative(passage.text):
             return None

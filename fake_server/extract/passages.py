@@ -122,7 +122,7 @@ def from_transcript(message: str) -> list[Passage]:
     """A named person's turn in a quoted conversation. It is no fact of the user's, and is kept whole."""
     passages: list[Passage] = []
     said = list(_sentences(message))
-    if any(acts.classify(s.text) in (Act.FACT, Act.EPISODE) or len(meaningful(s.text)) > 5 for s in said):
+    if any(len(acts.substance(s.text)) > 3 * (acts.classify(s.text) is Act.QUESTION) for s in said):
         for sentence in said:
             _append(passages, sentence, "episode", True)
     return _fewest([p for p in passages if len(meaningful(p.text)) > 2 or p is passages[0]], USER_EPISODES)

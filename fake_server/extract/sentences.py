@@ -25,7 +25,7 @@ _MACHINE = re.compile(
     ) | (?:[{}]|\);|\S=\S*;|\ =\ .*;)\s*$""",
     re.VERBOSE,
 )
-_END = re.compile(r"""[.!?…]+["'”’)]*\s+|[。！？]+[”’」』）]*\s*|[!?]+(?=[\u3400-\u9fff])""")
+_END = re.compile(r"""(?<![.!?…])[.!?…]++["'”’)]*+\s+|[。！？]+[”’」』）]*\s*|[!?](?=[\u3400-\u9fff])""")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|etc|mr|mrs|ms|dr|prof|st|inc|approx)|(?-i:\b[A-Z]\.[A-Z]))\.\s+$", re.I
 )

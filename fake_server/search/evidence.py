@@ -146,7 +146,7 @@ def gather(index: Index, query: Query, visible: Mask, words: Words, meaning: Mea
         rings += [before * visible[before], after * visible[after]]
     around, speaker, turn = np.array(rings), index["speaker"], index["turn"]
     # Lines that one person sends in a row are often about different things, and a fact stands alone.
-    in_dialogue = ((speaker[around[:4]] != speaker[slots]) & (around[:4] > 0)).any(axis=0)
+    in_dialogue = ((speaker[around] != speaker[slots]) & (around > 0)).any(axis=0)
     in_dialogue &= ~index["fact"][slots]
     theirs = words.own[around * (in_dialogue | (turn[around] == turn[slots]))]
     own, closeness = words.own[slots], meaning.closeness[slots] * meaning.known[slots]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import sqlite3
 import uuid
 from dataclasses import dataclass, field
@@ -16,6 +17,10 @@ from fake_server.text.terms import analyse, as_context, gist, meaningful
 from fake_server.text.traits import traits_of
 
 Json = dict[str, Any]
+_REPLIES_WITHIN = 3
+_MESSAGES_SEARCHED = 2000
+_CLAUSE_START = "(?:^|(?<=[.!?:,。！？：，])|(?<=that )|(?<=记住))"
+_CLAUSE_END = "(?:(?<=[.!?。！？])|(?= *(?:[.!。！]|$)))"
 
 
 @dataclass
@@ -77,20 +82,39 @@ def replace(db: sqlite3.Connection, old: sqlite3.Row, draft: Draft) -> sqlite3.R
 
 
 def delete(db: sqlite3.Connection, row: sqlite3.Row) -> None:
-    """Erase the text everywhere: the row, its history and the messages that said it."""
+    """Erase the text from the row and its history, and from the messages that said it or replied to it."""
     db.execute(
-        "UPDATE messages SET content = '' WHERE seq IN (SELECT message FROM sources WHERE memory_id = ?)",
-        (row["id"],),
-    )
-    db.execute(
-        "UPDATE messages INDEXED BY messages_pending SET content = replace(content, ?1, '')"
-        " WHERE pending AND thread IN (SELECT thread FROM threads WHERE scope = ?2) AND instr(content, ?1)",
-        (row["text"], row["scope"]),
+        "UPDATE messages SET content = '' WHERE seq IN (SELECT near.seq FROM sources"
+        " JOIN messages AS near ON near.seq BETWEEN message - ?2 AND message + ?2"
+        " JOIN threads USING (thread) JOIN scopes USING (scope) WHERE memory_id = ?1 AND user_id = ?3"
+        " AND (near.seq = message OR (role = 'assistant' AND NOT pending)))",
+        (row["id"], _REPLIES_WITHIN, row["user_id"] or ""),
     )
     db.execute("DELETE FROM sources WHERE memory_id = ?", (row["id"],))
     db.execute("UPDATE history SET old_text = NULL, new_text = NULL WHERE memory_id = ?", (row["id"],))
     db.execute("DELETE FROM memories WHERE doc = ?", (row["doc"],))
     _record(db, row, "DELETE", None, None)
+
+
+def erase_mentions(db: sqlite3.Connection, row: sqlite3.Row) -> None:
+    """Erase a memory's exact text from messages it did not come from: pending ones, and the latest others."""
+    text = row["text"].strip()
+    db.execute(
+        "UPDATE messages SET content = '' WHERE seq > (SELECT max(seq) FROM messages) - ? AND NOT pending"
+        " AND instr(content, ?) AND +thread IN (SELECT thread FROM threads JOIN scopes USING (scope) WHERE"
+        " user_id = ?)",
+        (_MESSAGES_SEARCHED, text, row["user_id"] or ""),
+    )
+    for seq, content in db.execute(
+        "SELECT seq, content FROM messages INDEXED BY messages_pending WHERE pending"
+        " AND thread IN (SELECT thread FROM threads WHERE scope = ?) AND instr(content, ?)",
+        (row["scope"], text),
+    ).fetchall():
+        # Only as a whole clause: deleting "tea" must not spoil "I like steam" before it is extracted.
+        clause = rf"{_CLAUSE_START} *{re.escape(text)}{_CLAUSE_END}"
+        db.execute(
+            "UPDATE messages SET content = ? WHERE seq = ?", (re.sub(clause, "", content, flags=re.M), seq)
+        )
 
 
 def history(db: sqlite3.Connection, memory_id: str) -> list[Json]:

@@ -141,6 +141,12 @@ def sessions(db: sqlite3.Connection, ids: Mapping[str, str], limit: int, offset:
     }
 
 
+def erase(db: sqlite3.Connection, ids: Mapping[str, str]) -> None:
+    """Drop the text of these messages, and keep the knowledge that they came."""
+    owned = f"SELECT seq FROM {_JOINED} WHERE {_owned_by(ids)} AND content != ''"
+    db.execute(f"UPDATE messages SET content = '', pending = 0 WHERE seq IN ({owned})", dict(ids))
+
+
 def delete(db: sqlite3.Connection, ids: Mapping[str, str]) -> int:
     query = f"DELETE FROM messages WHERE seq IN (SELECT seq FROM {_JOINED} WHERE {_owned_by(ids)})"
     return db.execute(query, dict(ids)).rowcount

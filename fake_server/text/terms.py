@@ -122,5 +122,5 @@ def as_context(term: str) -> str:
 
 def gist(text: str) -> bytes:
     """Equal for texts that differ only in case, spacing and the punctuation between words."""
-    plain = re.sub(r"[.,!;、。]+(?:\s+|$)|[,、。](?!\d)|\s+", " ", fold(text).casefold())
+    plain = re.sub(r"(?<![.,!;])[.,!;]++(?:\s+|$)|[,、。](?!\d)|\s+", " ", fold(text).casefold())
     return hashlib.sha256(" ".join(plain.split()).encode()).digest()[:12]

@@ -11,6 +11,8 @@ I prefer tabs over spaces.
 My dog is called Biscuit
 I'm allergic to peanuts.
 I can't swim.
+I am vegetarian.
+No more semicolons.
 I only read non-fiction.
 We use pnpm in this repo.
 We decided to drop Redis.
@@ -45,6 +47,11 @@ EPISODES = """
 Yesterday I went hiking with Ana.
 The flaky test was caused by a timezone mismatch.
 For now we skip the slow tests.
+Yesterday the server crashed.
+Test coverage dropped to 70%.
+讲座在周五下午举行。
+画画能让人放松。
+请假的手续办完了。
 昨天我去看了牙医。
 暂时先关掉缓存了
 """
@@ -149,6 +156,12 @@ async def test_a_repeated_or_echoed_statement_adds_nothing(server):
     await server.say("my dog is called biscuit.", assistant("Biscuit is your dog."), run_id="later")
     [memory] = await server.memories()
     assert await server.history(memory) == [("ADD", None, "My dog is called Biscuit")]
+
+
+async def test_the_assistant_repeating_a_fact_of_another_scope_makes_no_copy_that_would_outlive_it(server):
+    await server.say("My locker number is 7", agent_id="user-wide")
+    await server.say("What's my locker number?", assistant("Your locker number is 7."), agent_id="project")
+    assert await server.texts() == ["My locker number is 7"]
 
 
 async def test_turns_of_a_quoted_conversation_keep_their_speaker(server):

@@ -18,7 +18,7 @@ def tamper(server, script):
 
 
 async def test_a_deleted_memory_is_in_no_file_after_a_scrub_and_a_resend_does_not_bring_it_back(server):
-    turn = ["My locker number is 7 quokkafern", assistant("Your locker number is 7 quokkafern.")]
+    turn = ["My locker number is 7 quokkafern", assistant("I'll remember quokkafern.")]
     await server.say(*turn, "My locker number is 8 zebrawood", *(f"I own {n} hats" for n in range(300)))
     await server.queue("My locker number is 8 zebrawood", run_id="still pending")
     [memory] = await server.hits("locker")
@@ -30,6 +30,23 @@ async def test_a_deleted_memory_is_in_no_file_after_a_scrub_and_a_resend_does_no
     assert await server.post("/v1/scrub/") == {"clean": True}
     stored = b"".join(file.read_bytes() for file in server.folder.iterdir())
     assert [word for word in (b"quokkafern", b"zebrawood", b"locker", b"hats") if word in stored] == [b"hats"]
+
+
+async def test_deleting_a_memory_spares_the_rest_of_a_pending_message(server):
+    [memory] = await server.note("I like tea")
+    await server.queue("I like tea. I like teak.", "I like tea with milk")
+    await server.call("DELETE", f"/v1/memories/{memory['id']}/")
+    await server.post("/v1/messages/flush/", user_id="u")
+    assert await server.texts() == ["I like teak.", "I like tea with milk"]
+
+
+async def test_deleting_all_of_a_users_memories_erases_their_messages_too(server):
+    await server.say("I like tea", "Is quokkafern a plant?")
+    await server.queue("I play the oboe")
+    await server.call("DELETE", "/v1/memories/?user_id=u")
+    await server.say("I like tea")
+    assert await server.texts() == []
+    assert (await server.post("/v1/messages/query/", user_id="u"))["messages"] == []
 
 
 @pytest.mark.parametrize(
