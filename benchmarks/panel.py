@@ -43,10 +43,15 @@ def open_page(page: Page, site: Site) -> None:
     )
 
 
-def until_drawn(page: Page, old_rows: str) -> None:
-    page.wait_for_function(
-        "(old) => (document.querySelector('.memories')?.textContent ?? old) !== old", arg=old_rows
-    )
+def list_memories(page: Page) -> None:
+    press(page, "Memories", "tab")
+    page.wait_for_function("() => document.querySelector('.memories')")
+
+
+def type_search(page: Page, query: str) -> None:
+    with page.expect_response(lambda response: "query=" in response.url):
+        page.get_by_role("searchbox").fill(query)
+    page.wait_for_function("() => !document.querySelector('[aria-busy]')")
 
 
 def page_round(browser: Browser, site: Site, questions: Iterator[str]) -> Iterator[tuple[str, float]]:
@@ -57,11 +62,9 @@ def page_round(browser: Browser, site: Site, questions: Iterator[str]) -> Iterat
     yield "Open, starting the panel's process", timed(open_page, first, site)
     first.context.close()
     yield "Open again", timed(open_page, page, site)
-    yield "List memories", timed(lambda: (press(page, "Memories", "tab"), until_drawn(page, "")))
-    box = page.get_by_role("searchbox")
+    yield "List memories", timed(list_memories, page)
     for row in "The first search, in the page", "A later search, in the page":
-        rows = page.locator(".memories").text_content() or ""
-        yield row, timed(lambda old: (box.fill(next(questions)), until_drawn(page, old)), rows)
+        yield row, timed(type_search, page, next(questions))
     page.context.close()
     for _ in range(5):
         yield "A later search, the request alone", timed(search, site, next(questions))

@@ -79,7 +79,7 @@ def main(folder):
         ):
             look = {"width": 1280, "height": 848, "color_scheme": theme, "locale": locale}
             page = new_page(browser, site.web, device_scale_factor=1.5, **look)
-            frame = open_settings(page, site.web, entries[0])
+            frame = open_settings(page, site.web, entries[0], is_first_visit=theme == "light")
             for view in VIEWS:
                 turn_to(frame, view)
                 page.mouse.move(0, 0)

@@ -165,11 +165,11 @@ def new_page(browser, web=None, *, width=564, height=720, locale="en-US", **opti
     return context.new_page()
 
 
-def open_settings(page, web, entry):
+def open_settings(page, web, entry, *, is_first_visit=True):
     """Click through the host's own page to one of our entries. Returns the frame in it."""
-    notice = page.get_by_role("button", name=re.compile("^(Continue|继续)$"))
-    page.add_locator_handler(notice, lambda: notice.click())
-    page.goto(web.url)
+    page.goto(web.url, timeout=4 * PATIENCE_MS)
+    if is_first_visit:  # the host shows a notice once, when its 13 MB of scripts have loaded
+        page.get_by_role("button", name=re.compile("^(Continue|继续)$")).click(timeout=4 * PATIENCE_MS)
     page.get_by_role("button", name=re.compile("Account menu|账号菜单")).click()
     page.get_by_role("menuitem", name=re.compile("Settings|设置")).click()
     return open_entry(page, entry)
