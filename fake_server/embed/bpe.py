@@ -5,6 +5,7 @@ It gives the ids that `tokenizers` gives, which for the default model needs a se
 
 import json
 import sqlite3
+import weakref
 from contextlib import closing
 from functools import lru_cache
 from itertools import pairwise
@@ -60,6 +61,7 @@ class StoredBpe:
         self._db = sqlite3.connect(
             f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False, cached_statements=0
         )
+        weakref.finalize(self, self._db.close)
         pattern, marks = self._db.execute("SELECT * FROM rules").fetchone()
         self._pieces = regex.compile(pattern)
         self._first, self._last = json.loads(marks)
@@ -72,9 +74,6 @@ class StoredBpe:
             *(n for piece in self._pieces.findall(text) for n in self._ids(piece)),
             self._last,
         ]
-
-    def close(self) -> None:
-        self._db.close()
 
     def _look_up_rank(self, pair: tuple[str, str]) -> int:
         row = self._db.execute("SELECT rank FROM merges WHERE pair = ?", (" ".join(pair),)).fetchone()

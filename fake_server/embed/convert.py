@@ -2,7 +2,7 @@
 
 Most embedding models are published without ONNX files, and PyTorch is too heavy to ask for.
 The graph reads one text, so it needs no padding or mask. It starts from word vectors rather than
-token ids: their table is most of a multilingual model, and stays on disk, mapped into memory.
+token ids: their table is most of a multilingual model, and stays on disk.
 """
 
 import json

@@ -36,6 +36,22 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
+class _WordTable:
+    """Word vectors, read from disk row by row. Mapped, most of the file would soon be resident."""
+
+    def __init__(self, path: Path) -> None:
+        table = np.load(path, mmap_mode="r")
+        self._path, self._start, self._row_bytes = path, table.offset, table.strides[0]
+
+    def rows(self, ids: list[int]) -> Floats:
+        rows = np.empty((len(ids), self._row_bytes // 2), np.float16)
+        with self._path.open("rb", buffering=0) as file:
+            for row, token in zip(rows, ids, strict=True):
+                file.seek(self._start + token * self._row_bytes)
+                file.readinto(row)
+        return rows.astype(np.float32)
+
+
 class Network:
     """A tokenizer and a graph."""
 
@@ -47,7 +63,7 @@ class Network:
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(folder / "graph.onnx", options, ["CPUExecutionProvider"])
         self._inputs = {entry.name for entry in self._session.get_inputs()}
-        self._words = np.load(folder / "words.npy", mmap_mode="r") if "words" in self._inputs else None
+        self._words = _WordTable(folder / "words.npy") if "words" in self._inputs else None
         self.tokenize = _tokenizer(folder)
 
     def _run(self, first: list[int], second: list[int]) -> Floats:
@@ -55,7 +71,7 @@ class Network:
         types = np.array([[0] * len(first) + [1] * len(second)], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types}
         if self._words is not None:
-            feed["words"] = self._words[ids].astype(np.float32)
+            feed["words"] = self._words.rows(first + second)[None]
         output: Floats = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
         return np.atleast_2d(output)
 

@@ -14,27 +14,27 @@ from fake_server.text.terms import meaningful
 
 # sign: (its weight with vectors, its weight by words alone)
 MERIT = {
-    "share": (4.34, 6.35),
-    "matched": (0.8, 3.12),
-    "asked": (2.68, 3.52),
-    "nearby": (2.41, 2.74),
-    "around": (2.67, 4.06),
-    "closeness": (1.07, 0.0),
-    "thread": (0.3, 0.0),
-    "speaker": (1.87, 2.58),
-    "timely": (4.9, 4.74),
-    "says_when": (2.2, 1.87),
-    "of_speaker": (0.55, 0.26),
-    "names": (0.74, 0.4),
+    "share": (4.4, 6.44),
+    "matched": (0.84, 3.1),
+    "asked": (2.55, 3.37),
+    "nearby": (2.4, 2.77),
+    "around": (2.76, 4.14),
+    "closeness": (1.05, 0.0),
+    "thread": (0.28, 0.0),
+    "speaker": (1.79, 2.5),
+    "timely": (4.76, 4.69),
+    "says_when": (2.17, 1.88),
+    "of_speaker": (0.6, 0.28),
+    "names": (0.71, 0.39),
 }
 BEARING = {
     "closeness": (2.07, 0.0),
-    "covered": (0.0, 2.42),
-    "matched": (0.29, 0.92),
-    "explained": (3.41, 4.35),
-    "speaker": (1.3, 3.92),
-    "crowd": (-0.66, -0.36),
-    "one": (-5.79, -2.41),
+    "covered": (0.0, 2.45),
+    "matched": (0.29, 0.96),
+    "explained": (3.4, 4.27),
+    "speaker": (1.29, 3.72),
+    "crowd": (-0.65, -0.36),
+    "one": (-5.82, -2.42),
 }
 _BY_WORDS_DISCOUNT = 2.5
 _TRUSTED = 5

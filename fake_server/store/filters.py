@@ -53,6 +53,7 @@ class Filter:
 
     scopes: Clause
     rows: Clause
+    names_ids: bool
 
     @property
     def scope_query(self) -> str:
@@ -69,6 +70,7 @@ def parse(filters: dict[str, Any] | None) -> Filter:
     return Filter(
         _joined("AND", (c for c in clauses if c.fields <= _SCOPE_FIELDS)),
         _joined("AND", (c for c in clauses if not c.fields <= _SCOPE_FIELDS)),
+        any(c.fields == {"id"} and not c.sql.startswith("NOT") for c in clauses),
     )
 
 

@@ -139,9 +139,11 @@ def newest(
     db: sqlite3.Connection, wanted: filters.Filter, limit: int, *, before: int | None = None, offset: int = 0
 ) -> list[sqlite3.Row]:
     """Matching rows, last updated first. `before` is the `updated` of the previous page's last row."""
+    # The plus keeps SQLite from walking a whole scope for the sake of its order.
+    scope = "+scope" if wanted.names_ids else "scope"
     return db.execute(
-        f"SELECT * FROM memories WHERE scope IN ({wanted.scope_query}) AND {wanted.rows.sql} AND updated < ?"
-        " ORDER BY updated DESC LIMIT ? OFFSET ?",
+        f"SELECT * FROM memories WHERE {scope} IN ({wanted.scope_query}) AND {wanted.rows.sql}"
+        " AND updated < ? ORDER BY updated DESC LIMIT ? OFFSET ?",
         (*wanted.scopes.params, *wanted.rows.params, 2**62 if before is None else before, limit, offset),
     ).fetchall()
 
