@@ -69,6 +69,7 @@ async def search(
     if not 0 <= threshold <= 1:
         raise InputError(f"--threshold is {threshold}; it must be from 0 to 1.")
     account, where = await _where(call, **filters)
+    await catalog.model_loaded(account)
     hits = await catalog.search(account, where, query, limit, threshold, rerank=rerank)
     return Result(
         {"memories": [hit.as_json() for hit in hits]}, table_of(hits) if hits else "Nothing matches."

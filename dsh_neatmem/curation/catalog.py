@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeVar
 import anyio
 
 from ..account import Account
+from ..block import ID_CHARS
 from ..client import Memory, is_memory_id
 from ..errors import InputError, NotFound
 from ..sanitize import query_text
@@ -24,6 +25,7 @@ STATES: tuple[State, ...] = ("active", "pending", "archived", "trashed")
 Progress = Callable[[str, int, int | None], None]
 T = TypeVar("T")
 _CHUNK = 500
+_MODEL_LOAD_S = 10
 
 
 def quietly(label: str, done: int, total: int | None) -> None:
@@ -100,7 +102,7 @@ async def _matches(account: Account, prefix: str) -> list[Entry]:
     if is_memory_id(prefix) and not rows:
         with suppress(NotFound):
             found += describe(account, [await account.client.get(prefix)])
-    elif not is_memory_id(prefix):
+    elif not found or len(prefix) < ID_CHARS:  # one that was shown needs no scan of NeatMem
         found += describe(account, await account.client.starting_with(prefix, limit=20))
     return list({entry.id: entry for entry in found}.values())
 
@@ -205,6 +207,15 @@ async def search(
         >= max(threshold, 0.01)
     ]
     return [entry for _, entry in sorted(scored, key=lambda pair: -pair[0])[:limit]]
+
+
+async def model_loaded(account: Account) -> None:
+    """Wait a moment for the bundled server's model, without which a new process searches by words alone."""
+    for _ in range(_MODEL_LOAD_S * 20):
+        stats = await account.client.stats()
+        if not stats or stats["search"]["detail"] != "the model is loading":
+            return
+        await anyio.sleep(0.05)
 
 
 async def pinned(account: Account, view: View, limit: int) -> list[Entry]:

@@ -7,7 +7,7 @@ from pydantic.alias_generators import to_camel
 
 from ..errors import InputError
 
-MemoryId = Annotated[str, Field(max_length=100, description="The memory's whole id, as shown with it.")]
+MemoryId = Annotated[str, Field(max_length=100, description="The memory's id, as shown with it.")]
 SessionScope = Annotated[bool, Field(description="Only memories from this conversation.")]
 
 

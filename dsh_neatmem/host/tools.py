@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from .. import block
 from ..account import Account
 from ..capture.confidences import Confidences, without_secrets
-from ..client import is_memory_id
 from ..curation import catalog, edits
 from ..curation.entries import Entry
 from ..errors import Error, InputError, NotFound
@@ -38,17 +37,17 @@ def _bounded(
 
 
 async def _active(account: Account, view: View, memory_id: str) -> Entry:
-    if not is_memory_id(memory_id.strip().lower()):
+    if len(memory_id.strip("[], ")) < block.ID_CHARS:
         raise InputError(
-            f"{memory_id[:60]!r} is not a memory id. Take a whole id from memory_search or memory_list."
+            f"{memory_id[:60]!r} is not a memory id. Take one from memory_search or memory_list."
         )
     try:
         [entry] = await catalog.find(account, view, [memory_id])
         if entry.record.state == "active":
             return entry
-    except NotFound:
+    except (InputError, NotFound):
         pass
-    raise InputError(f"There is no memory {memory_id}. Find the right id with memory_search or memory_list.")
+    raise InputError(f"There is no one memory {memory_id!r}. Find its id with memory_search or memory_list.")
 
 
 async def _search(account: Account, where: catalog.Where, call: tools.Search) -> str:

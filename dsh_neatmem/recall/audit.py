@@ -116,6 +116,7 @@ def _far_reason(entry: Entry, view: View, threshold: float) -> str:
 
 async def _afield(account: Account, query: str, view: View) -> list[Entry]:
     """What a search with no limit of scope, state or score finds."""
+    await catalog.model_loaded(account)
     anywhere, threshold = View(everything=True), account.settings.search_threshold
     found = await catalog.search(account, catalog.Where(view), query, account.settings.top_k + _AFIELD, 0.01)
     found += await catalog.search(account, catalog.Where(anywhere), query, _AFIELD, threshold)
@@ -176,6 +177,7 @@ async def explain(
 
 async def rehearse(account: Account, conversation: Conversation, text: str, reader: View) -> Explanation:
     """What `text` would recall as the first prompt of a conversation in the same project. Records nothing."""
+    await catalog.model_loaded(account)
     recall = await gather(account, Prompt(conversation, text))
     told = _explanation(conversation.id, time.time(), recall.query, _summary(recall.decision))
     return await _completed(account, conversation, told, reader, None, afield=True)

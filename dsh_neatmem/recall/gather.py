@@ -15,7 +15,7 @@ from ..sanitize import query_text
 from ..scopes import USER, View, label, run_id
 from .select import Candidate, Decision, Origin, select
 
-_SHORTEST_LINE = 55
+_SHORTEST_LINE = 35
 # Hits beyond topK stand in for those that this conversation itself produced.
 _SPARE_HITS = 10
 
@@ -77,7 +77,7 @@ def source_of(entry: Entry, view: View) -> str:
 
 def candidate(entry: Entry, view: View, origin: Origin, reason: str | None) -> Candidate:
     record = entry.record
-    line = block.entry(record.id, record.updated_at, record.text, source_of(entry, view))
+    line = block.entry(record.id[: block.ID_CHARS], record.updated_at, record.text, source_of(entry, view))
     score = entry.score if origin == "search" else None
     return Candidate(record.id, record.text, line, origin, score, reason)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..block import frame
+from ..block import REMINDER, WARNING, frame
 
 Origin = Literal["pinned", "search", "briefing"]
 REASONS = {
@@ -18,7 +18,6 @@ REASONS = {
     "threshold": "below the threshold",
     "in-view": "already in view",
 }
-_FRAME_CHARS = len(frame([]))
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,7 @@ class Candidate:
 class Decision:
     candidates: list[Candidate]
     budget: int
+    warning: str
 
     @property
     def chosen(self) -> list[Candidate]:
@@ -47,7 +47,7 @@ class Decision:
 
     @property
     def text(self) -> str:
-        return frame(each.line for each in self.chosen) if self.chosen else ""
+        return frame((each.line for each in self.chosen), warning=self.warning) if self.chosen else ""
 
 
 def select(
@@ -58,8 +58,9 @@ def select(
     A hit already in view uses up one of the `top_k` places: a weaker one is no better for its absence.
     """
     decided: dict[str, Candidate] = {}
-    shown = set(in_view)
-    room, briefing_room, places = budget - _FRAME_CHARS, briefing_budget - _FRAME_CHARS, top_k
+    shown, warning = set(in_view), REMINDER if in_view else WARNING
+    frame_chars = len(frame([], warning=warning))
+    room, briefing_room, places = budget - frame_chars, briefing_budget - frame_chars, top_k
     for each in sorted(candidates, key=lambda each: ("pinned", "search", "briefing").index(each.origin)):
         is_hit, size, reason = each.origin == "search", len(each.line) + 1, each.reason
         places -= is_hit and reason is None
@@ -68,7 +69,7 @@ def select(
         if reason is None:
             if each.mark in shown:
                 reason = "in-view"
-            elif size > (budget if is_hit else min(budget, briefing_budget)) - _FRAME_CHARS:
+            elif size > (budget if is_hit else min(budget, briefing_budget)) - frame_chars:
                 reason = "oversize"
                 places += is_hit
             elif size > room or (places < 0 if is_hit else size > briefing_room):
@@ -78,4 +79,4 @@ def select(
                 room -= size
                 briefing_room -= 0 if is_hit else size
         decided[each.id] = replace(each, reason=reason)
-    return Decision(list(decided.values()), budget)
+    return Decision(list(decided.values()), budget, warning)

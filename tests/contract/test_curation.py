@@ -36,7 +36,7 @@ def test_restore_brings_back_id_date_scope_and_pin(plugin, command, state):
     assert (plugin.texts(), plugin.texts(state), plugin.recall("peanuts")) == ([], [before["text"]], "")
     plugin.shell("restore", before["id"][:8])
     assert plugin.memories() == [before | {"pinned": True}]
-    assert before["id"] in plugin.recall("something unrelated")
+    assert before["id"][:8] in plugin.recall("something unrelated")
     assert [change["event"] for change in plugin.json("show", before["id"])["history"]][-1] == "RESTORE"
 
 
@@ -44,10 +44,10 @@ def test_a_change_of_scope_keeps_the_id_and_decides_who_sees_it(plugin, tmp_path
     plugin.queue("hello", session="s1")
     memory_id = plugin.remember("the linter is ruff")
     plugin.shell("scope", memory_id, "session", "--session", "s1")
-    assert memory_id in plugin.recall("the linter is", "s1") and not plugin.recall("the linter is", "s2")
+    assert memory_id[:8] in plugin.recall("the linter is", "s1") and not plugin.recall("the linter is", "s2")
     plugin.shell("scope", memory_id, "user")
     plugin.folder = tmp_path
-    assert memory_id in plugin.recall("the linter is")
+    assert memory_id[:8] in plugin.recall("the linter is")
     assert plugin.texts() == ["the linter is ruff"]
 
 
@@ -235,7 +235,7 @@ def test_doctor_counts_and_gives_remedies(plugin):
 def test_tools_see_only_their_scope_and_say_when_they_cut(plugin):
     [foreign] = plugin.run(lambda account: account.client.add_many([Note("x", "dsh-neatmem:project:x:1")]))
     for name, arguments in [("memory_get", {}), ("memory_delete", {}), ("memory_update", {"text": "y"})]:
-        for memory_id in (foreign, foreign[:8], "*"):
+        for memory_id in (foreign, foreign[:8], "*", "?user_id=u&", plugin.remember("mine")[:4]):
             with pytest.raises(InputError, match="memory_search"):
                 plugin.tool(name, id=memory_id, **arguments)
     plugin.run(lambda account: account.client.add_many([Note(f"fact {n} " + "pad " * 20) for n in range(25)]))

@@ -87,7 +87,7 @@ def test_the_briefing_has_pins_then_the_newest_preferences(plugin):
         "I prefer tabs.",
     ]
     assert block.texts_in(plugin.recall("hello there")) == expected
-    plugin.env["DSH_NEATMEM_BRIEFING_MAX_CHARS"] = "330"
+    plugin.env["DSH_NEATMEM_BRIEFING_MAX_CHARS"] = "260"
     assert block.texts_in(plugin.recall("hello there")) == expected[:2]
     plugin.env["DSH_NEATMEM_BRIEFING_MAX_CHARS"] = "0"
     assert plugin.recall("hello there") == ""

@@ -54,7 +54,7 @@ def test_the_model_can_call_each_tool(home):
         ToolCall("memory_search", {"query": "staging database", "topK": 3, "rerank": True}),
         ToolCall("memory_list", {}),
         ToolCall("memory_update", {"id": memory_id, "text": "The staging database is called otter."}),
-        ToolCall("memory_get", {"id": memory_id}),
+        ToolCall("memory_get", {"id": memory_id[:8]}),
         ToolCall("memory_search", {"query": "x", "topK": 0}),
         ToolCall("memory_delete", {"id": memory_id}),
         ToolCall("memory_get", {"id": memory_id}),
@@ -66,7 +66,7 @@ def test_the_model_can_call_each_tool(home):
     assert all(FACT in result and memory_id in result for result in (search, listed))
     assert updated.startswith("Updated") and "otter" in got
     assert invalid.startswith("Error: topK") and "Call memory_search again" in invalid
-    assert "trash" in deleted and gone.startswith("Error: There is no memory")
+    assert "trash" in deleted and gone.startswith("Error: There is no one memory")
     assert "otter" in home.cli("trash").stdout
 
 
