@@ -109,7 +109,7 @@ def first_answer(server, filters):
 
 
 def while_extracting(url, queries):
-    """Search times: idle, and then while another client has 10,000 messages extracted and embedded."""
+    """Search times: idle before and after, and while another client has 10,000 messages extracted."""
     searcher, writer = Client(url), Client(url)
     messages = [{"role": "user", "content": f"{text}."} for text in sentences(SMALL, 12, seed=3)]
 
@@ -125,7 +125,8 @@ def while_extracting(url, queries):
             busy.append(timed(searcher, RECALL, next(queries)))
             time.sleep(0.02)
         writing.result()
-    return idle, busy
+    searcher.await_vectors()
+    return idle + [timed(searcher, RECALL, next(queries)) for _ in range(SEARCHES)], busy
 
 
 def main():

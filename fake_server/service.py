@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from fake_server import clock
 from fake_server.embed.embedder import Embedder
+from fake_server.priority import Priority
 from fake_server.store import messages
 from fake_server.store.database import Database
 from fake_server.store.memories import Json
@@ -23,17 +24,18 @@ log = logging.getLogger("fake_server")
 BATCH_SIZE = 10
 BATCH_DEADLINE_S = 30
 POLL_S = 2
-_GIVE_WAY_S = 0.02
 
 
 class Service:
     def __init__(self, folder: Path, model: str) -> None:
         self.database = Database(folder)
         self._closing = threading.Event()
-        self._searches, self._quiet = 0, threading.Condition()
+        self.priority = Priority()
         self._searcher: Searcher | None = None
         self._creating = threading.Lock()
-        self.embedder = Embedder(self.database, model.strip(", "), lambda *loaded: self.searcher.use(*loaded))
+        self.embedder = Embedder(
+            self.database, model.strip(", "), self.priority, lambda *loaded: self.searcher.use(*loaded)
+        )
         self._scheduler = threading.Thread(target=self._schedule, name="memory-extraction", daemon=True)
         self._scheduler.start()
 
@@ -52,18 +54,6 @@ class Service:
                 self._searcher = Searcher(self.database)
             return self._searcher
 
-    @contextmanager
-    def searching(self) -> Iterator[None]:
-        """While a search is under way, extraction gives way to it: the two share one interpreter."""
-        with self._quiet:
-            self._searches += 1
-        try:
-            yield
-        finally:
-            with self._quiet:
-                self._searches -= 1
-                self._quiet.notify_all()
-
     def let_others_write(self) -> None:
         """Call between the transactions of a long job: nobody queues for SQLite's lock, they only retry."""
         self._closing.wait(0.002)
@@ -73,8 +63,7 @@ class Service:
 
         results: list[Json] = []
         for message in batch:
-            with self._quiet:
-                self._quiet.wait_for(lambda: not self._searches, _GIVE_WAY_S)
+            self.priority.give_way()
             results += extract(db, message, metadata)
             db.execute("UPDATE messages SET pending = 0 WHERE seq = ?", (message["seq"],))
         return results

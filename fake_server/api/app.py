@@ -87,7 +87,7 @@ def _route(service: Service, endpoint: Endpoint, limiter: anyio.CapacityLimiter)
         try:
             body = await _read_body(request)
             # A caller's deadline holds: the handler then finishes by itself.
-            with service.searching() if endpoint.is_search else nullcontext():
+            with service.priority.searching() if endpoint.is_search else nullcontext():
                 return await anyio.to_thread.run_sync(
                     handle, request, body, abandon_on_cancel=True, limiter=limiter
                 )

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from fake_server.embed import cache
 from fake_server.embed.fetcher import Fetcher
+from fake_server.priority import Priority
 from fake_server.store.database import Database
 from fake_server.store.memories import Json
 
@@ -30,9 +31,11 @@ _KEPT_MODELS = 2
 
 
 class Embedder:
-    def __init__(self, database: Database, model: str, on_ready: Callable[["Encoder", int], None]) -> None:
+    def __init__(
+        self, database: Database, model: str, priority: Priority, on_ready: Callable[["Encoder", int], None]
+    ) -> None:
         self._database, self._model, self._on_ready = database, model, on_ready
-        self._number = 0
+        self._priority, self._number = priority, 0
         self._problem = "the model is loading" if model else "no model is configured"
         self._closing, self._work, self._reload = threading.Event(), threading.Event(), threading.Event()
         self._progress = threading.Condition()
@@ -146,7 +149,12 @@ class Embedder:
                 " ORDER BY doc DESC LIMIT ?",
                 (self._number, _BATCH),
             ).fetchall()
-        done = [(row, encoder.embed(row["text"])) for row in rows if not self._closing.is_set()]
+        done = []
+        for row in rows:
+            self._priority.give_way()
+            if self._closing.is_set():
+                break
+            done.append((row, encoder.embed(row["text"])))
         if not done:
             return False
         with self._database.write() as db:

@@ -69,7 +69,11 @@ class Network:
     def _run(self, first: list[int], second: list[int]) -> Floats:
         ids = np.array([first + second], np.int64)
         types = np.array([[0] * len(first) + [1] * len(second)], np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types}
+        feed: dict[str, object] = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": types,
+        }
         if self._words is not None:
             feed["words"] = self._words.rows(first + second)[None]
         output: Floats = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
