@@ -5,7 +5,8 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
+from itertools import islice
 from statistics import median
 
 import psutil
@@ -25,8 +26,8 @@ the median of {rounds}."""
 BUSY_METHOD = """The same host with {size:,} memories. The wait runs from sending a conversation's next
 message until the model has its request, so it includes the host's own time. *Busy* is three clients that
 never pause: one searches, one looks for junk in the whole store, and one archives and restores 50 memories.
-Milliseconds, over {turns} turns each, in alternating blocks. The panel's process held {memory:.0f} MiB after
-opening."""
+Milliseconds, over {turns} turns each, with the same prompts, in alternating blocks. Not every prompt has a
+hit. The panel's process held {memory:.0f} MiB after opening."""
 
 
 def fill(site: Site, size: int) -> None:
@@ -103,13 +104,13 @@ def busy(site: Site) -> Iterator[None]:
         each.result()
 
 
-def turns(site: Site, count: int, questions: Iterator[str]) -> list[tuple[float, bool]]:
+def turns(site: Site, questions: list[str]) -> list[tuple[float, bool]]:
     """For each, its wait and whether a recall came with it."""
     session, asked, results = site.chat("Hello there"), [], []
     time.sleep(1)
-    for number in range(count):
+    for number, question in enumerate(questions):
         site.home.model.script.append(lambda request: asked.append((time.perf_counter(), request)) or "ok")
-        question, started = next(questions), time.perf_counter()
+        started = time.perf_counter()
         site.web.prompt(session, question)
         at, request = wait_until(lambda n=number: asked[n:], "the model's request")[0]
         texts = request.texts("user")
@@ -120,7 +121,7 @@ def turns(site: Site, count: int, questions: Iterator[str]) -> list[tuple[float,
 
 def main() -> None:
     quick = options(__doc__).parse_args().quick
-    sizes, rounds, blocks = ((200, 1000), 1, 1) if quick else ((1000, 100_000), 7, 3)
+    sizes, rounds, blocks = ((200, 1000), 1, 1) if quick else ((1000, 100_000), 7, 4)
     with ExitStack() as stack:
         root, sites = stack.enter_context(scratch()), {}
         for size in sizes:
@@ -144,11 +145,13 @@ def main() -> None:
 
         site, waits = sites[sizes[-1]], defaultdict(list)
         memory = mebibytes(panel_processes(site.web)[0])
-        for _ in range(blocks):
-            await_rest(*psutil.Process(site.web.pid).children())
-            waits["Idle"] += turns(site, 10, questions[sizes[-1]])
-            with busy(site):
-                waits["Busy"] += turns(site, 10, questions[sizes[-1]])
+        for block in range(blocks):
+            asked = list(islice(questions[sizes[-1]], 10))
+            # The second to ask finds the worker's caches warm, so the order alternates.
+            for state in ("Busy", "Idle") if block % 2 else ("Idle", "Busy"):
+                await_rest(*psutil.Process(site.web.pid).children())
+                with busy(site) if state == "Busy" else nullcontext():
+                    waits[state] += turns(site, asked)
         table(
             "A turn while the panel is busy",
             BUSY_METHOD.format(size=sizes[-1], turns=10 * blocks, memory=memory),

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..config import load_settings
+from ..startup import skip_httpx_cli
 from .access import BridgeLogin
-from .serve import listen, serve
 
 
 def _end_with(pipe: BinaryIO) -> None:
@@ -17,6 +17,9 @@ def _end_with(pipe: BinaryIO) -> None:
 
 
 def main() -> None:
+    skip_httpx_cli()
+    from .serve import listen, serve
+
     # Off descriptor 0: on Windows a blocked read of it stalls the loading of libraries.
     pipe = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
