@@ -113,10 +113,11 @@ async def _extract_what_comes_first(account: Account, batch: list[sqlite3.Row]) 
             run = run_id(row["session"])
             last = await account.client.last_messages(agent_id=owner, run_id=run, limit=_EXTRACTED_TOGETHER)
             earlier += reversed(last)
-        if _first_correction(earlier, batch) == 0:
-            earlier = []
+    if (correction := _first_correction(earlier, batch)) == 0:
+        with suppress(ServerFault):
             await flush(account, lambda row: row["owner"] == owner)
-    return batch[: _first_correction(earlier, batch) or None]
+        correction = _first_correction([], batch)
+    return batch[:correction]
 
 
 async def _deliver_batch(account: Account, batch: list[sqlite3.Row]) -> None:

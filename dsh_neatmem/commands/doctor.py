@@ -28,6 +28,7 @@ from .table import Call
 
 _PACKAGE = Path(__file__).parents[1]
 _PING_S = 5
+_SEARCH_MODES = {"words": "by words alone", "hybrid": "by words and meaning"}
 
 
 @dataclass(frozen=True)
@@ -155,6 +156,7 @@ async def _memories(call: Call, account: Account, view: View) -> AsyncIterator[C
         name = await account.client.ping()
     if waited.cancelled_caught:
         raise NeatMemError(f"The memory server gave no answer in {_PING_S} s.")
+    await catalog.model_loaded(account)
     stats = await account.client.stats(check=True)
     yield Check("server", "ok", name)
     if stats:
@@ -162,7 +164,7 @@ async def _memories(call: Call, account: Account, view: View) -> AsyncIterator[C
         yield _judged("store", stats["integrity"], remedy, is_wrong=stats["integrity"] != "ok", level="bad")
         search = stats["search"]
         yield Check(
-            "search", "ok", ": ".join(filter(None, [search["mode"], search["model"], search["detail"]]))
+            "search", "ok", ": ".join(filter(None, [_SEARCH_MODES[search["mode"]], search["detail"]]))
         )
     await reconcile(account)
     active = await catalog.every(account, catalog.Where(view), call.progress)

@@ -114,7 +114,9 @@ class Handlers:
             raise
         self._health.worked("capture", "ledger")
         chores.turn_ended(request.session.id, is_last=not request.is_live)
-        await self._visit(account, request.session.conversation.folder)
+        with suppress(LedgerError):
+            if folder := turn.conversation.folder:
+                await account.visit(folder)
 
     async def started(self, params: object) -> None:
         session = requests.InSession.model_validate(params).session
@@ -233,13 +235,6 @@ class Handlers:
                 self._health.worked("ledger")
             except LedgerError as error:
                 self._health.failed("ledger", error)
-            await self._visit(account, conversation.folder)
-
-    @staticmethod
-    async def _visit(account: Account, folder: Path | None) -> None:
-        with suppress(LedgerError):
-            if folder:
-                await account.visit(folder)
 
     def _of(self, session: str) -> _Ongoing:
         ongoing = self._ongoing.setdefault(session, _Ongoing())

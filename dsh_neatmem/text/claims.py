@@ -6,6 +6,7 @@ character, apart from the few words that share a term with their English synonym
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from dsh_neatmem.text.patterns import HAN, pattern, word_set
 
@@ -105,6 +106,7 @@ def normal(text: str) -> str:
     return _SPACE_BY_HAN.sub("", " ".join("".join(parts).split())).rstrip(".!;, ")
 
 
+@lru_cache(maxsize=256)  # delivery compares each message with the ten before it
 def terms(text: str) -> Terms:
     """The terms of `text`, with "be" and "prefer", which only matter when looking for a contradiction."""
     text = normal(text)
