@@ -1,6 +1,7 @@
 """What the bundled server finds, beside real NeatMem and plain BM25: `python -m benchmarks.retrieval`."""
 
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -20,9 +21,14 @@ def systems(stack, suites):
     theirs = Client(neatmem.url)
     ours = Client(stack.enter_context(ReferenceServer(folder / "store", model=fake_server.DEFAULT_MODEL)).url)
     words = Client(stack.enter_context(ReferenceServer(folder / "store", model="")).url)
-    for suite in suites:
-        ours.converse(suite)
-        theirs.store([turn.text for turn in suite.turns], user_id=suite.name)
+    with ThreadPoolExecutor(1) as pool:
+        loads = [
+            pool.submit(theirs.store, [t.text for t in suite.turns], user_id=suite.name) for suite in suites
+        ]
+        for suite in suites:
+            ours.converse(suite)
+        for load in loads:
+            load.result()
     ours.await_vectors()
     plain = {suite.name: PlainBm25([turn.text for turn in suite.turns]) for suite in suites}
 
@@ -74,9 +80,12 @@ def main():
             )
             print(f"### {title}: {texts} texts, {questions} questions, {prompts} unrelated prompts\n")
             # Reranking changes the order only, never whether anything is recalled.
-            rows = [
-                [name, *measure(s, suites, unrelated="rerank" not in name)] for name, s in searches.items()
-            ]
+            with ThreadPoolExecutor(3) as pool:
+                jobs = {
+                    name: pool.submit(measure, s, suites, unrelated="rerank" not in name)
+                    for name, s in searches.items()
+                }
+            rows = [[name, *job.result()] for name, job in jobs.items()]
             print_table(header, rows)
     print(NEATMEM_CAVEAT)
 

@@ -22,7 +22,7 @@ from fake_server.service import Service
 from fake_server.store import filters, messages
 from fake_server.store.scopes import Owner
 
-FALSE_RECALL = 0.015
+FALSE_RECALL = 0.02
 LOCOMO_WEIGHT = 8
 
 

@@ -58,7 +58,7 @@ class PlainBm25:
     """FTS5 as it comes, with the Porter stemmer; Chinese is cut into pairs of characters."""
 
     def __init__(self, texts):
-        self._db = sqlite3.connect(":memory:")
+        self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.execute("CREATE VIRTUAL TABLE turns USING fts5(words, text UNINDEXED, tokenize=porter)")
         self._db.executemany("INSERT INTO turns VALUES (?, ?)", [(" ".join(_words(t)), t) for t in texts])
 

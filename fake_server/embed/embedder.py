@@ -25,6 +25,7 @@ log = logging.getLogger("fake_server")
 
 _BATCH = 32
 _POLL_S = 2
+_LOAD_AFTER_S = 0.1  # so that a quick command neither competes with the load nor waits for it to end
 _AWAITED_MEMORIES = 200
 _AWAIT_S = 5
 _KEPT_MODELS = 2
@@ -88,6 +89,7 @@ class Embedder:
 
     def _run(self) -> None:
         """Use the models that are ready, and start over whenever more of them may be."""
+        self._closing.wait(_LOAD_AFTER_S)
         while not self._closing.is_set():
             try:
                 if ready := cache.prepared(self._model):

@@ -131,6 +131,7 @@ def gather(index: Index, query: Query, visible: Mask, words: Words, meaning: Mea
     nearby, around   the share that the turns within two, and five, places add to it
     closeness        in meaning; `thread`, how its conversation's closest compares with the closest of all
     speaker, timely  the query names who said it, and when
+    advises          the query asks for advice, and the memory is a fact about the speaker
     crowd            how many memories had the chance to match by accident
     """
 
@@ -170,6 +171,7 @@ def gather(index: Index, query: Query, visible: Mask, words: Words, meaning: Mea
         "timely": timeliness(index, query, slots),
         "says_when": has(Trait.SAYS_WHEN) * query.asks_when,
         "of_speaker": has(Trait.OF_SPEAKER),
+        "advises": has(Trait.OF_SPEAKER) * index["fact"][slots] * query.asks_advice,
         "names": has(Trait.NAMES_SOMETHING),
         "crowd": np.full(len(slots), np.log(np.count_nonzero(visible) + 1)),
         "embedded": meaning.known[slots] * 1.0,

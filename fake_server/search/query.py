@@ -8,7 +8,7 @@ from fake_server import clock
 from fake_server.text import lexicon
 from fake_server.text.dates import find_period
 from fake_server.text.terms import Term, analyse, topical
-from fake_server.text.traits import ASKS_WHEN, Trait, traits_of
+from fake_server.text.traits import ASKS_ADVICE, ASKS_WHEN, Trait, traits_of
 
 _MAX_CHARS = 4000
 _MAX_TERMS = 300
@@ -35,6 +35,10 @@ class Query:
     @property
     def asks_when(self) -> bool:
         return bool(ASKS_WHEN.search(self.text))
+
+    @property
+    def asks_advice(self) -> bool:
+        return bool(ASKS_ADVICE.search(self.text))
 
     def names(self, speaker: str) -> bool:
         name, text = speaker.lower(), self.text.lower()

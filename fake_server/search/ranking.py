@@ -14,31 +14,33 @@ from fake_server.text.terms import meaningful
 
 # sign: (its weight with vectors, its weight by words alone)
 MERIT = {
-    "share": (4.4, 6.44),
-    "matched": (0.84, 3.1),
+    "share": (4.34, 6.43),
+    "matched": (0.91, 3.11),
     "asked": (2.55, 3.37),
     "nearby": (2.4, 2.77),
-    "around": (2.76, 4.14),
+    "around": (2.76, 4.13),
     "closeness": (1.05, 0.0),
     "thread": (0.28, 0.0),
-    "speaker": (1.79, 2.5),
+    "speaker": (1.8, 2.5),
     "timely": (4.76, 4.69),
-    "says_when": (2.17, 1.88),
-    "of_speaker": (0.6, 0.28),
-    "names": (0.71, 0.39),
+    "says_when": (2.04, 1.85),
+    "of_speaker": (0.62, 0.3),
+    "names": (0.69, 0.39),
 }
 BEARING = {
-    "closeness": (2.07, 0.0),
-    "covered": (0.0, 2.45),
-    "matched": (0.29, 0.96),
-    "explained": (3.4, 4.27),
-    "speaker": (1.29, 3.72),
-    "crowd": (-0.65, -0.36),
-    "one": (-5.82, -2.42),
+    "closeness": (1.96, 0.0),
+    "covered": (0.0, 2.58),
+    "matched": (0.91, 0.93),
+    "explained": (3.32, 4.12),
+    "speaker": (1.46, 3.7),
+    "advises": (2.05, 0.0),
+    "crowd": (-0.57, -0.36),
+    "one": (-6.29, -2.29),
 }
 _BY_WORDS_DISCOUNT = 2.5
 _TRUSTED = 5
 _MOST_LENT = 4.0
+_MOST_GAINED = 2.0
 _RIVALS_WITHIN = 1.5
 _RIVALS_AMONG = 8
 
@@ -71,8 +73,8 @@ def scores(signs: Signs, merits: Floats, query: Query) -> Floats:
         odds = np.maximum(odds, 20 * (signs["timely"] - 1))
     # When the best clearly bear on the query, so do those that are nearly as good.
     lent = min(odds[:_TRUSTED].max(), _MOST_LENT) + merits - merits[0]
-    lent -= np.where(signs["covered"] + signs["nearby"] > 0, 0, 1.5)
-    chances: Floats = 1 / (1 + np.exp(-np.sort(np.maximum(odds, lent))[::-1].clip(-50, 50)))
+    odds += (lent - odds).clip(0, _MOST_GAINED)
+    chances: Floats = 1 / (1 + np.exp(-np.sort(odds)[::-1].clip(-50, 50)))
     return chances
 
 
