@@ -11,6 +11,8 @@ Error
         ├── Unauthorized
         ├── NotFound
         └── Conflict
+
+`instructions.errors` adds the cases of the instruction store.
 """
 
 

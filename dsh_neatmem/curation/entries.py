@@ -113,20 +113,11 @@ def _from_memory(memory: Memory, row: sqlite3.Row | None) -> Entry:
 
 def describe(account: Account, memories: Sequence[Memory]) -> list[Entry]:
     """Leaves out those that are on their way off the server."""
-    ids, among = (
-        json.dumps([memory.id for memory in memories]),
-        "server_id IN (SELECT value FROM json_each(?))",
-    )
-    known = account.realm.rows(
-        f"SELECT * FROM memories INDEXED BY memories_by_server_id WHERE realm = ? AND {among}"
-        " AND server_id IS NOT NULL",
-        ids,
-    )
-    leaving = {
-        row[0]
-        for row in account.realm.rows(f"SELECT server_id FROM leaving WHERE realm = ? AND {among}", ids)
-    }
-    rows = {row["server_id"]: row for row in known}
+    ids = json.dumps([memory.id for memory in memories])
+    # CROSS JOIN fixes the order: left to itself, SQLite may walk the whole ledger.
+    sql = "SELECT {0}.* FROM json_each(?2) CROSS JOIN {0} ON realm = ?1 AND server_id = value"
+    rows = {row["server_id"]: row for row in account.realm.rows(sql.format("memories"), ids)}
+    leaving = {row["server_id"] for row in account.realm.rows(sql.format("leaving"), ids)}
     return [_from_memory(memory, rows.get(memory.id)) for memory in memories if memory.id not in leaving]
 
 

@@ -11,7 +11,7 @@ from . import edits
 from .entries import Entry, annotate, describe, earlier_text, is_held, with_history
 from .moves import mark_changed, moves_lock, moving
 
-# A memory is stamped before it is stored, so a slow write can land behind the cursor.
+# NeatMem stamps a memory before it stores it, so a slow write can land behind the cursor.
 _OVERLAP_S = 120
 _FIRST_LOOK_S = 86400
 _CHUNK = 200
@@ -54,7 +54,8 @@ async def reconcile(account: Account) -> None:
     now = time.time()
     last = realm.note("reconciled") or {"cursor": realm.note("first used", now) - _FIRST_LOOK_S, "moved": now}
     cursor = last["cursor"]
-    filters = {"updated_at": {"gte": iso(cursor - _OVERLAP_S * bool(last["moved"]))}}
+    may_be_late = last["moved"] and not await account.client.supports("paging")
+    filters = {"updated_at": {"gte": iso(cursor - (_OVERLAP_S if may_be_late else 0))}}
     memories = [memory async for memory in account.client.memories(filters=filters, page_size=_CHUNK)]
     for start in range(0, len(memories), _CHUNK):
         async with moves_lock(account):

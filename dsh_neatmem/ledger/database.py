@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -108,15 +108,21 @@ class Ledger:
             lock.release()
 
     async def scrub(self) -> bool:
-        """Empty the WAL, which holds old copies of pages. False if a reader kept it."""
-        deadline = time.monotonic() + _LOCK_WAIT_S
+        """Clear old copies of rows out of the pages and the WAL. False if a reader kept the WAL in use."""
         async with self._writing:
             with self._explained():
+                await anyio.to_thread.run_sync(self._vacuum)
+                deadline = time.monotonic() + _LOCK_WAIT_S
                 while self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                     if time.monotonic() > deadline:
                         return False
                     await anyio.sleep(0.02)
         return True
+
+    def _vacuum(self) -> None:
+        """secure_delete misses the copies that moving rows between pages leaves."""
+        with closing(sqlite3.connect(self.path, timeout=_LOCK_WAIT_S, isolation_level=None)) as db:
+            db.execute("VACUUM")
 
     async def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(self.path, timeout=0, isolation_level=None, check_same_thread=False)

@@ -16,6 +16,7 @@ from ..client import is_memory_id
 from ..curation.catalog import Progress, everything, quietly
 from ..curation.entries import Entry, annotate
 from ..curation.moves import moving, settle
+from ..curation.reconcile import reconcile
 from ..projects import Checkout, find_checkout, record_checkout
 from ..sanitize import cleaned
 from ..scopes import UNOWNED, USER, project_owner, run_id, scope_of, session_owner
@@ -233,3 +234,4 @@ async def apply_import(account: Account, plan: Plan, progress: Progress = quietl
     async with account.ledger.transaction() as db:  # last, so that a second run is not refused by them
         for ban in plan.bans:
             _add_ban(db, account, ban)
+    await reconcile(account)  # now, or the next small command would have to read past all of it
