@@ -29,7 +29,7 @@ from benchmarks.plugin.stage import (
 )
 from dsh_neatmem.block import texts_in
 from dsh_neatmem.projects import find_checkout
-from dsh_neatmem.transfer.records import Record
+from dsh_neatmem.records import Record
 from fake_server import DEFAULT_MODEL
 from tests.rigs.host import Home, Host
 from tests.rigs.real_neatmem import RealNeatMem

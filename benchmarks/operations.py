@@ -28,7 +28,7 @@ from benchmarks.plugin.stage import (
 )
 from dsh_neatmem.commands.table import commands, parse
 from dsh_neatmem.projects import find_checkout
-from dsh_neatmem.transfer.records import Record
+from dsh_neatmem.records import Record
 from fake_server import DEFAULT_MODEL
 from tests.rigs import free_port, stop, wait_until
 from tests.rigs.host import CLI, Home, Host

@@ -14,10 +14,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import profile as profiles
-from .commands.result import Result, printable
+from .commands.result import Result
 from .commands.table import Call, Command, Help, parse
 from .errors import Error, InputError
 from .startup import skip_httpx_cli
+from .text.terminal import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -108,7 +108,7 @@ def install_record(home: Path, profile: str) -> Json:
 
 def user_patches(home: Path, profile: str) -> list[Json]:
     """The user's patch entries in the host's order: the profile's, then the whole home's."""
-    from .setup.patches import read_patches
+    from .patches import read_patches
 
     folders = profile_dir(home, profile), home
     return [patch for folder in folders for patch in read_patches(folder / PATCH_FILE)]
@@ -116,7 +116,7 @@ def user_patches(home: Path, profile: str) -> list[Json]:
 
 def written_config(home: Path, profile: str) -> Json:
     """Like `row_config`, with `!!js` values left as they are written."""
-    from .setup.patches import compose
+    from .patches import compose
 
     rows = compose([{"insert": [{"id": ROW_ID, "name": PACKAGE}]}, *user_patches(home, profile)])
     config = rows[ROW_ID].get("config")
@@ -129,14 +129,14 @@ def written_config(home: Path, profile: str) -> Json:
 
 def row_config(home: Path, profile: str) -> Json:
     """The config that the host hands to the plugin. Each override replaces it whole."""
-    from .setup.patches import evaluate
+    from .patches import evaluate
 
     return evaluate(written_config(home, profile))
 
 
 def predecessors(home: Path, profile: str) -> list[str]:
     """Which of the three plugins that this one succeeds the profile still loads."""
-    from .setup.patches import compose, read_patches
+    from .patches import compose, read_patches
 
     modules = profile_dir(home, profile) / "node_modules"
     patches: list[Json] = []

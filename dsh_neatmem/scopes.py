@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .transfer.records import Scope
+from .records import Scope
 
 PREFIX = "dsh-neatmem:"
 USER = f"{PREFIX}user"

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dsh_neatmem.projects import find_checkout
+from dsh_neatmem.records import Bundle, Record
 from dsh_neatmem.scopes import USER, scope_of
 from dsh_neatmem.transfer import archive
-from dsh_neatmem.transfer.records import Bundle, Record
 
 PROJECTS = 20
 _DAY_S = 86400

@@ -53,7 +53,7 @@ def conversation_of(call: Call, account: Account, typed: str | None) -> Conversa
 
 async def in_project(call: Call, account: Account, view: View, typed: str | None) -> View:
     """The view, with the project that `--project` names."""
-    from ..curation.catalog import active_by_owner
+    from ..curation.catalog import active_by_owner, kept_owners
     from ..scopes import project_name
 
     if typed is None:
@@ -61,7 +61,8 @@ async def in_project(call: Call, account: Account, view: View, typed: str | None
         return view
     if call.session:
         raise InputError("/memory works on this project. For another, use dsh-neatmem in a shell.")
-    named = [owner for owner in await active_by_owner(account) if typed in (owner, project_name(owner))]
+    owners = kept_owners(account).union(await active_by_owner(account))
+    named = [owner for owner in sorted(owners) if typed in (owner, project_name(owner))]
     if len(named) > 1:
         raise InputError(
             f"Several projects are called {typed}. Give its folder, or one of: {', '.join(named)}"

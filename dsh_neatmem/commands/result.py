@@ -1,11 +1,9 @@
 """What a command answers, and its plain-text form."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-# Stored text must not drive the terminal or reorder what is around it.
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from ..text.terminal import printable
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,3 @@ class Result:
         shown = [block for block in self.blocks if (block.rows if isinstance(block, Table) else block)]
         joined = "\n\n".join(map(str, shown))
         return joined if self.verbatim else printable(joined)
-
-
-def printable(text: str) -> str:
-    return _CONTROLS.sub("\ufffd", text)

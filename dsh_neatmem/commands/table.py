@@ -19,7 +19,6 @@ from __future__ import annotations
 
 import argparse
 import importlib
-import importlib.util
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -79,8 +78,7 @@ def command(name: str, summary: str, *args: Arg, shell_only: bool = False) -> Ca
 def commands(*, shell: bool) -> dict[str, Command]:
     names = [f"{__package__}.{module}" for module in _MODULES]
     for name in names:
-        if importlib.util.find_spec(name):
-            importlib.import_module(name)
+        importlib.import_module(name)
     ordered = sorted(_TABLE.values(), key=lambda found: names.index(found.run.__module__))
     return {found.name: found for found in ordered if shell or not found.shell_only}
 

@@ -15,10 +15,10 @@ from ..account import Account
 from ..block import ID_CHARS
 from ..client import Memory, is_memory_id
 from ..errors import InputError, NotFound
+from ..records import Scope, State
 from ..sanitize import query_text
 from ..scopes import View, run_id, scope_filter, scope_of, session_owner
 from ..text.similar import normal, words
-from ..transfer.records import Scope, State
 from .entries import Entry, describe, from_row, is_held
 
 STATES: tuple[State, ...] = ("active", "pending", "archived", "trashed")
@@ -237,6 +237,12 @@ async def active_by_owner(account: Account) -> dict[str, int]:
     async for memory in account.client.memories():
         counts[memory.agent_id or ""] = counts.get(memory.agent_id or "", 0) + 1
     return counts
+
+
+def kept_owners(account: Account) -> set[str]:
+    """The owners of the memories that the ledger holds, or holds a history of."""
+    sql = "SELECT DISTINCT owner FROM memories INDEXED BY memories_with_text WHERE realm = ?"
+    return {row[0] for row in account.realm.rows(f"{sql} AND (record IS NOT NULL OR past IS NOT NULL)")}
 
 
 def kept_counts(account: Account, view: View) -> dict[str, int]:

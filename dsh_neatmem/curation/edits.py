@@ -7,11 +7,11 @@ from dataclasses import replace
 from ..account import Account
 from ..client import iso
 from ..errors import InputError
+from ..records import Change, Record, State
 from ..sanitize import memory_text
 from ..scopes import USER, View, scope_of, session_owner
 from ..text.personal import partition
 from ..text.similar import digest
-from ..transfer.records import Change, Record, State
 from .catalog import Progress, Where, find, quietly, search
 from .entries import TICKET, Entry, annotate, earlier_text
 from .moves import Mover, loaded, mark_changed, moves_lock, moving, new_id

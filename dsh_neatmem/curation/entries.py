@@ -12,9 +12,9 @@ from pydantic_core import to_json
 from ..account import Account
 from ..client import Memory, Note, iso
 from ..ledger.holds import retells
+from ..records import Change, Record
 from ..scopes import project_name, scope_of
 from ..text.similar import digest
-from ..transfer.records import Change, Record
 
 TICKET = "dsh_ticket"
 _DESCRIBED = ("timestamp", "speaker", "dsh_source", "dsh_note", "attr_source", TICKET)

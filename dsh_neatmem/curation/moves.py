@@ -16,8 +16,8 @@ from dataclasses import asdict, dataclass, field, replace
 from ..account import Account
 from ..capture.extraction import make_room, note_writes
 from ..errors import InputError, NeatMemError, NotFound, ServerFault, Unreachable
+from ..records import Change, Record
 from ..text.similar import digest
-from ..transfer.records import Change, Record
 from .catalog import Progress, quietly
 from .entries import TICKET, Entry, as_note, describe, dump_record, from_row, with_history
 

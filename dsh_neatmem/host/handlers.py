@@ -25,6 +25,7 @@ from ..ledger.conversations import Conversation, mode_of, reads, writes
 from ..recall import audit
 from ..recall.gather import Recall, gather
 from ..sanitize import query_text
+from ..text.terminal import printable
 from . import requests
 from .chores import Chores
 from .health import Health, with_remedy
@@ -154,7 +155,6 @@ class Handlers:
         raise Error(f"{advice} {trouble or self._health.trouble}"[: self._settings.tool_result_max_chars])
 
     async def command(self, params: object) -> Json:
-        from ..commands.result import printable
         from ..commands.table import Call, Help, parse, split_line
 
         request, worker = requests.CommandRequest.model_validate(params), self._worker

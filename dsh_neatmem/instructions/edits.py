@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 from unicodedata import normalize
 
-from dsh_neatmem.errors import InputError
-from dsh_neatmem.text import secrets
-
+from ..errors import InputError
+from ..text import secrets
 from .errors import SecretRefused, WouldLoseData
 from .model import DEFAULT_SET_ID, Entry, InstructionSet, Item, Named, Record, Store, new_id, now_ms
 from .parse import find_set

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from dsh_neatmem.errors import Error, InputError
+from ..errors import Error, InputError
 
 
 class StoreError(Error):

@@ -3,9 +3,8 @@
 import copy
 from dataclasses import dataclass, field
 
-from dsh_neatmem.errors import InputError
-from dsh_neatmem.text import secrets
-
+from ..errors import InputError
+from ..text import secrets
 from . import edits
 from .model import Entry, InstructionSet, Item, Store
 from .parse import Parsed, find_set

@@ -11,8 +11,7 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import Any, TypeVar
 
-from dsh_neatmem.errors import InputError
-
+from ..errors import InputError
 from . import values
 from .model import (
     DEFAULT_SET_ID,

@@ -6,9 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from dsh_neatmem.errors import InputError
-from dsh_neatmem.files import write_private
-
+from ..errors import InputError
+from ..files import write_private
 from . import edits, view
 from .errors import StaleWrite, StoreError, WouldLoseData
 from .merge import ImportReport, merge

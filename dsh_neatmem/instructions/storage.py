@@ -12,8 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from dsh_neatmem.files import private_folder
-
+from ..files import private_folder
 from . import render
 from .errors import StoreBusy, StoreError
 from .model import Store, digest, now_ms

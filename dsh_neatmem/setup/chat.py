@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING
 import yaml
 from dotenv import dotenv_values
 
-from ..commands.result import printable
 from ..errors import Error, InputError
 from ..profile import CHAT_PROFILE, PACKAGE, ROW_ID, Json
+from ..text.terminal import printable
 from .install import fetch_model, install
 from .scripted_model import ScriptedModel
 

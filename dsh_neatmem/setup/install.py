@@ -11,13 +11,14 @@ from filelock import FileLock
 
 import fake_server
 
+from .. import patches
 from .. import profile as profiles
 from ..account import embedding_model
 from ..config import Settings, load_settings
 from ..errors import ConfigError, InputError
 from ..files import private_folder
 from ..profile import PACKAGE, PATCH_FILE, ROW_ID, TYPESCRIPT_CLIENT, Json
-from . import patches, wiring
+from . import wiring
 
 _SERVER_KEYS = {"server": "DSH_NEATMEM_SERVER", "baseUrl": "DSH_NEATMEM_BASE_URL"}
 

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from dsh_neatmem.text.patterns import HAN, pattern, word_set
+from .patterns import HAN, pattern, word_set
 
 Terms = tuple[str, ...]
 

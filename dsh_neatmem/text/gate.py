@@ -1,10 +1,10 @@
 """The value gate: how likely a new memory is to be worth keeping."""
 
-from dsh_neatmem.text.junk import junk_reason
-from dsh_neatmem.text.patterns import pattern
-from dsh_neatmem.text.personal import is_personal
-from dsh_neatmem.text.sentences import split
-from dsh_neatmem.text.similar import words
+from .junk import junk_reason
+from .patterns import pattern
+from .personal import is_personal
+from .sentences import split
+from .similar import words
 
 ACCEPT_FROM = 60
 REVIEW_FROM = 35

@@ -3,7 +3,7 @@
 import json
 import re
 
-from dsh_neatmem.text.patterns import pattern
+from .patterns import pattern
 
 _UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 _OPENINGS = {

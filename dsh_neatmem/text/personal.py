@@ -7,9 +7,9 @@ form in each of its clauses.
 import re
 import unicodedata
 
-from dsh_neatmem.text.patterns import pattern
-from dsh_neatmem.text.personal_forms import ABOUT_THE_USER, STANDING
-from dsh_neatmem.text.sentences import split
+from .patterns import pattern
+from .personal_forms import ABOUT_THE_USER, STANDING
+from .sentences import split
 
 _LONGEST = 400
 

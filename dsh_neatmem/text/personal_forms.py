@@ -1,6 +1,6 @@
 """The forms of a clause in which the user speaks of their own person or standing preferences."""
 
-from dsh_neatmem.text.patterns import one_of, pattern
+from .patterns import one_of, pattern
 
 STANDING = one_of("always, never, from now on, going forward, in future, in the future, by default")
 

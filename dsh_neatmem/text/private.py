@@ -6,9 +6,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Set
 
-from dsh_neatmem.text.patterns import HAN
-from dsh_neatmem.text.sentences import split
-from dsh_neatmem.text.vocabulary import EVERYDAY_CHINESE, EVERYDAY_WORDS, FUNCTION_WORDS
+from .patterns import HAN
+from .sentences import split
+from .vocabulary import EVERYDAY_CHINESE, EVERYDAY_WORDS, FUNCTION_WORDS
 
 MAX_FINGERPRINTS = 20_000
 

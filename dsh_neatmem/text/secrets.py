@@ -23,7 +23,7 @@ class Secret(NamedTuple):
 def find(text: str) -> list[Secret]:
     """The secrets in `text`, in order and without overlaps."""
     # Compiling the rules takes longer than the rest of the import, and the host waits for that.
-    from dsh_neatmem.text.secret_rules import commands, labels, numbers, tokens
+    from .secret_rules import commands, labels, numbers, tokens
 
     plain, gaps = _plain(text)
     spans = [span for rules in (tokens, commands, labels, numbers) for span in rules.scan(plain)]

@@ -2,8 +2,8 @@
 
 import re
 
-from dsh_neatmem.text.patterns import word_set
-from dsh_neatmem.text.vocabulary import FUNCTION_WORDS
+from .patterns import word_set
+from .vocabulary import FUNCTION_WORDS
 
 _TOKEN = re.compile(
     r"""(?P<fence> ^[ \t]{0,8}(?P<mark>`{3,}+(?=[^`\n]*+$)|~{3,}+).*+

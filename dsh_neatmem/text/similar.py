@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Generic, TypeVar
 
-from dsh_neatmem.text.claims import Terms, claim, is_han, normal, stem, terms
-from dsh_neatmem.text.patterns import HAN, pattern, word_set
-from dsh_neatmem.text.sentences import split
-from dsh_neatmem.text.slots import clash, slots
-from dsh_neatmem.text.vocabulary import FUNCTION_WORDS
+from .claims import Terms, claim, is_han, normal, stem, terms
+from .patterns import HAN, pattern, word_set
+from .sentences import split
+from .slots import clash, slots
+from .vocabulary import FUNCTION_WORDS
 
 __all__ = [
     "ClaimIndex",

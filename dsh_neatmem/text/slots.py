@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from dsh_neatmem.text.claims import Terms, claim, terms
-from dsh_neatmem.text.patterns import pattern, word_set
+from .claims import Terms, claim, terms
+from .patterns import pattern, word_set
 
 Slot = tuple[str, frozenset[str]]  # the statement around the place, and the value in it
 

@@ -1,6 +1,6 @@
 """Words so common that sharing one with a text says nothing about it. Plurals and verb forms are left out."""
 
-from dsh_neatmem.text.patterns import word_set
+from .patterns import word_set
 
 FUNCTION_WORDS = word_set("""
     a about above after again all almost already also always am an and another any anyone anything are as

@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from dsh_neatmem.errors import InputError
-from dsh_neatmem.files import write_private
-from dsh_neatmem.transfer.records import Ban, Bundle, Project, Record, Skipped
+from ..errors import InputError
+from ..files import write_private
+from ..records import Ban, Bundle, Project, Record, Skipped
 
 FORMAT = "dsh-neatmem-export"
 VERSION = 1

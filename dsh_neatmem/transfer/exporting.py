@@ -8,8 +8,8 @@ from ..curation.catalog import Progress, everything, quietly
 from ..curation.entries import with_history
 from ..curation.moves import moves_lock, settle
 from ..errors import NotFound
+from ..records import Ban, Bundle, Project
 from ..scopes import project_name, scope_of
-from .records import Ban, Bundle, Project
 
 
 def _bans(account: Account) -> list[Ban]:

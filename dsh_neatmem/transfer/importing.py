@@ -18,10 +18,10 @@ from ..curation.entries import Entry, annotate
 from ..curation.moves import moving, settle
 from ..curation.reconcile import reconcile
 from ..projects import Checkout, find_checkout, record_checkout
+from ..records import Ban, Bundle, Record, Skipped
 from ..sanitize import cleaned
 from ..scopes import UNOWNED, USER, project_owner, run_id, scope_of, session_owner
 from ..text.similar import ClaimIndex, digest
-from .records import Ban, Bundle, Record, Skipped
 
 _NAMESPACE = uuid.UUID("6c1f3f0e-58f2-4d0a-9b57-2f1d0c9e7a41")
 _CHUNK = 1000

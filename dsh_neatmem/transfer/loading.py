@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from dsh_neatmem.errors import InputError
+from ..errors import InputError
 
 MAX_BYTES = 512 * 2**20
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dsh_neatmem.errors import InputError
-from dsh_neatmem.text.similar import digest
-from dsh_neatmem.transfer.records import Bundle, Record, Scope, Skipped
+from ..errors import InputError
+from ..records import Bundle, Record, Scope, Skipped
+from ..text.similar import digest
 
 VIEW_MARK = "<!-- dsh-neatmem view"
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from dsh_neatmem.errors import InputError
-from dsh_neatmem.transfer.archive import first_problem
-from dsh_neatmem.transfer.loading import load_text, parse_json
-from dsh_neatmem.transfer.records import Ban, Bundle, Record, Scope, Skipped, State
+from ..errors import InputError
+from ..records import Ban, Bundle, Record, Scope, Skipped, State
+from .archive import first_problem
+from .loading import load_text, parse_json
 
 _NAME = "nexus_memory"
 _VERSION = 1

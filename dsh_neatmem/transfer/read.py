@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from dsh_neatmem.errors import InputError
-from dsh_neatmem.transfer import archive, markdown, nexus
-from dsh_neatmem.transfer.loading import load_text, parse_json
-from dsh_neatmem.transfer.records import Bundle
+from ..errors import InputError
+from ..records import Bundle
+from . import archive, markdown, nexus
+from .loading import load_text, parse_json
 
 _ACCEPTED = "Import takes a dsh-neatmem export, a DSH home with a nexus store, or a Markdown list."
 

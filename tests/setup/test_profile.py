@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from dsh_neatmem import profile
 from dsh_neatmem.errors import ConfigError, InputError
-from dsh_neatmem.setup.patches import read_patches
+from dsh_neatmem.patches import read_patches
 
 ROW = "- id: neatmem-dsh\n  config:\n"
 

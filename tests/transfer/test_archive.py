@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsh_neatmem.errors import InputError
+from dsh_neatmem.records import Ban, Bundle, Change, Project, Record, Skipped
 from dsh_neatmem.transfer.archive import write
 from dsh_neatmem.transfer.read import read
-from dsh_neatmem.transfer.records import Ban, Bundle, Change, Project, Record, Skipped
 
 TEXT = st.text() | st.sampled_from(["\x00", "a\ud800", "\\\udc00", "\r\n\u2028", "😀"])
 TIME = st.none() | st.floats(0, 4e9)

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from dsh_neatmem.errors import InputError
+from dsh_neatmem.records import Ban
 from dsh_neatmem.transfer.read import read
-from dsh_neatmem.transfer.records import Ban
 
 
 def atom(name, **fields):

@@ -11,8 +11,8 @@ from ...curation.entries import Entry, with_history
 from ...curation.reconcile import reconcile
 from ...errors import InputError
 from ...ledger.conversations import find_conversation, recent
+from ...records import Scope, State
 from ...scopes import PROJECTS, View, project_name
-from ...transfer.records import Scope, State
 from ..backend import EVERYTHING, Backend
 from .table import Json, get, post
 
@@ -63,13 +63,14 @@ async def show(backend: Backend, id: str) -> Json:
 
 @get("projects")
 async def projects(backend: Backend) -> list[Json]:
-    """Those with active memories, and those of recent conversations. `owners` starts with the present id."""
+    """Those with memories, and those of recent conversations. `owners` starts with the present id."""
     account = await backend.account()
     counts = await catalog.active_by_owner(account)
     folders = {row["folder"] for row in recent(account.realm) if row["folder"]}
     known = {account.view(Path(folder)).project for folder in folders}
     met = {owner for owners in known for owner in owners}
-    known |= {(owner,) for owner in counts if project_name(owner) and owner not in met}
+    stored = catalog.kept_owners(account).union(counts)
+    known |= {(owner,) for owner in stored if project_name(owner) and owner not in met}
     return [
         {"name": project_name(owners[0]), "owners": owners, "count": sum(counts.get(o, 0) for o in owners)}
         for owners in sorted(known, key=lambda owners: owners[0].casefold())

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from dsh_neatmem.text.patterns import pattern
-from dsh_neatmem.text.secret_rules.values import Span, is_placeholder, is_random, is_reference
+from ..patterns import pattern
+from .values import Span, is_placeholder, is_random, is_reference
 
 _ARGUMENT = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|(?!-)((?:(?!["'`;])[!-~]){1,200}+))"""
 _QUOTED = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})')"""

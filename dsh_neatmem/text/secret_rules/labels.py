@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from dsh_neatmem.text.patterns import pattern
-from dsh_neatmem.text.secret_rules.talk import is_chinese_talk, spoken_length
-from dsh_neatmem.text.secret_rules.values import (
+from ..patterns import pattern
+from .talk import is_chinese_talk, spoken_length
+from .values import (
     Span,
     before,
     is_placeholder,

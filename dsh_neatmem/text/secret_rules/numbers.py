@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from importlib import import_module
 
-from dsh_neatmem.text.patterns import pattern
-from dsh_neatmem.text.secret_rules.values import HARMLESS, Span, before
+from ..patterns import pattern
+from .values import HARMLESS, Span, before
 
 _EDGE = r"(?<![A-Za-z\d_])(?<![A-Za-z\d][-./])(?<!\d{4}\ )(?:%s)(?![A-Za-z\d_]|[-.]\d)"
 _CARD = re.compile(

@@ -2,7 +2,7 @@
 
 import re
 
-from dsh_neatmem.text.patterns import pattern, word_set
+from ..patterns import pattern, word_set
 
 _GRAMMAR = word_set("""
     a about above after all almost already also always an any anything are as at be because been before

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from dsh_neatmem.text.patterns import pattern
-from dsh_neatmem.text.secret_rules.values import (
+from ..patterns import pattern
+from .values import (
     HARMLESS,
     Span,
     before,

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from dsh_neatmem.text.patterns import pattern
+from ..patterns import pattern
 
 Span = tuple[str, int, int]
 

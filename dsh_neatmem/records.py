@@ -1,4 +1,4 @@
-"""What a file holds, whatever its format. Times are seconds since the epoch."""
+"""A memory and its kin, wherever they are kept. Times are seconds since the epoch."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
