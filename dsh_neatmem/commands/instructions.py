@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..instructions import Instructions, Saved, SecretRefused, WouldLoseData
 from ..instructions.render import count
 from ..instructions.values import PRIORITY_NAMES
-from .result import printable
+from ..text.terminal import printable
 from .table import Arg, Call, Result, Table, arg, command, text
 
 _Handler = Callable[..., Result]
