@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import http from 'node:http'
+import os from 'node:os'
 import { createInterface } from 'node:readline'
 import { pipeline } from 'node:stream'
 import { LATE, encode, within } from './worker.js'
@@ -94,6 +95,10 @@ class Panel {
       detached: true,
       windowsHide: true,
     })
+    // A turn's recall comes first when the two compete for a core.
+    try {
+      if (child.pid) os.setPriority(child.pid, os.constants.priority.PRIORITY_BELOW_NORMAL)
+    } catch {}
     let stderr = ''
     child.stdin.on('error', () => {}).write(`${greeting}\n`)
     child.stderr.setEncoding('utf8').on('data', (text) => {
