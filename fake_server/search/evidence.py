@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fake_server import clock
 from fake_server.search.index import Index, Slots
 from fake_server.search.query import Query
-from fake_server.text.terms import as_context
+from fake_server.text.terms import PAIR, as_context
 from fake_server.text.traits import Trait
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ Mask = NDArray[np.bool_]
 _PRIOR_MEMORIES = 30
 _MARKED_TERMS = 64
 _REACH = 5
+_PAIR_IS_WORD = 0.4
 
 
 def best(values: Floats, among: Slots, count: int) -> Slots:
@@ -45,9 +46,12 @@ class Words:
         for term in query.terms:
             slots = having(term.text)
             worth = term.weight * np.log(size / (max(len(slots), 1) + 0.5)) / np.log(size / 1.5)
-            self.total += worth * (len(slots) > 0 or not term.optional)
             if len(slots) or not term.optional:
+                self.total += worth
                 found.append((worth, term.weight, slots, term.text))
+            elif term.weight == PAIR:
+                # It may be a word, and then its characters are here only as parts of other words.
+                self.total += worth * _PAIR_IS_WORD
         found.sort(key=lambda entry: (len(entry[2]) > 0, entry[0]), reverse=True)
         del found[_MARKED_TERMS:]
         self.worths, self.weights = (np.array([entry[at] for entry in found], np.float32) for at in (0, 1))
@@ -130,6 +134,7 @@ def gather(index: Index, query: Query, visible: Mask, words: Words, meaning: Mea
     asked            the share in the question that the memory answers; `covered`, in either
     nearby, around   the share that the turns within two, and five, places add to it
     closeness        in meaning; `thread`, how its conversation's closest compares with the closest of all
+    name_closeness   closeness when the query names a speaker, which draws any short line with that name
     speaker, timely  the query names who said it, and when
     advises          the query asks for advice, and the memory is a fact about the speaker
     crowd            how many memories had the chance to match by accident
@@ -151,6 +156,7 @@ def gather(index: Index, query: Query, visible: Mask, words: Words, meaning: Mea
     in_dialogue &= ~index["fact"][slots]
     theirs = words.own[around * (in_dialogue | (turn[around] == turn[slots]))]
     own, closeness = words.own[slots], meaning.closeness[slots] * meaning.known[slots]
+    named = [code for name, code in index.speakers.items() if query.names(name)]
     threads, thread_of = np.unique(index["thread"][slots], return_inverse=True)
     closest = np.zeros(len(threads))
     np.maximum.at(closest, thread_of, closeness)
@@ -164,10 +170,8 @@ def gather(index: Index, query: Query, visible: Mask, words: Words, meaning: Mea
         "around": share(np.bitwise_or.reduce(theirs) & ~own),
         "closeness": closeness,
         "thread": (closest[thread_of] - closest.max(initial=0)) * in_dialogue,
-        "speaker": np.isin(
-            speaker[slots], [code for name, code in index.speakers.items() if query.names(name)]
-        )
-        * 1.0,
+        "name_closeness": closeness * bool(named),
+        "speaker": np.isin(speaker[slots], named) * 1.0,
         "timely": timeliness(index, query, slots),
         "says_when": has(Trait.SAYS_WHEN) * query.asks_when,
         "of_speaker": has(Trait.OF_SPEAKER),

@@ -14,28 +14,29 @@ from fake_server.text.terms import meaningful
 
 # sign: (its weight with vectors, its weight by words alone)
 MERIT = {
-    "share": (4.34, 6.43),
-    "matched": (0.91, 3.11),
-    "asked": (2.55, 3.37),
-    "nearby": (2.4, 2.77),
-    "around": (2.76, 4.13),
-    "closeness": (1.05, 0.0),
-    "thread": (0.28, 0.0),
-    "speaker": (1.8, 2.5),
-    "timely": (4.76, 4.69),
-    "says_when": (2.04, 1.85),
-    "of_speaker": (0.62, 0.3),
-    "names": (0.69, 0.39),
+    "share": (4.71, 6.05),
+    "matched": (1.05, 3.52),
+    "asked": (2.7, 3.36),
+    "nearby": (2.31, 2.76),
+    "around": (1.97, 4.18),
+    "closeness": (1.9, 0.0),
+    "name_closeness": (-1.59, 0.0),
+    "thread": (0.71, 0.0),
+    "speaker": (2.11, 2.5),
+    "timely": (4.39, 4.73),
+    "says_when": (1.93, 1.87),
+    "of_speaker": (0.61, 0.26),
+    "names": (0.64, 0.39),
 }
 BEARING = {
-    "closeness": (1.96, 0.0),
-    "covered": (0.0, 2.58),
-    "matched": (0.91, 0.93),
-    "explained": (3.32, 4.12),
-    "speaker": (1.46, 3.7),
+    "closeness": (2.0, 0.0),
+    "covered": (0.0, 2.59),
+    "matched": (0.83, 0.88),
+    "explained": (2.89, 4.34),
+    "speaker": (1.58, 3.63),
     "advises": (2.05, 0.0),
-    "crowd": (-0.57, -0.36),
-    "one": (-6.29, -2.29),
+    "crowd": (-0.54, -0.35),
+    "one": (-6.5, -2.32),
 }
 _BY_WORDS_DISCOUNT = 2.5
 _TRUSTED = 5

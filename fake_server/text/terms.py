@@ -26,6 +26,7 @@ _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u20
 _HAN_STOP_WORDS = re.compile("|".join(sorted(lexicon.HAN_STOP_WORDS, key=lambda word: (-len(word), word))))
 _LONGEST_TERM = 80
 _LIGHT = 0.35
+PAIR = 0.6
 _stemmers = threading.local()
 
 
@@ -81,7 +82,7 @@ def _unspaced(run: str) -> Iterator[Term]:
         yield Term(character, 0.35 * weights[at])
         if at:
             pair = weights[at - 1 : at + 1]
-            yield Term(run[at - 1 : at + 1], 0.6 if min(pair) else 0.15 * max(pair), True)
+            yield Term(run[at - 1 : at + 1], PAIR * max(pair) if min(pair) else 0.15 * max(pair), True)
 
 
 def fold(text: str) -> str:

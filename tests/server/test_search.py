@@ -2,6 +2,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from benchmarks.server.suites import cases
 from fake_server.text.dates import find_period
 from tests.server.rig import assistant, said_at
 
@@ -56,6 +57,11 @@ async def test_code_paths_dates_and_every_script_are_found(server):
 async def test_any_text_is_a_valid_query(server, query):
     await server.note("I like tea")
     assert await server.recall(query) == []
+
+
+async def test_in_an_everyday_store_chinese_characters_that_match_by_accident_recall_nothing(server):
+    await server.note(*(turn.text for turn in cases("everyday.zh", held_out=False).turns))
+    assert [q for q in ("什么时候上线", "十七乘以二百四十三等于多少") if await server.recall(q)] == []
 
 
 async def test_scores_fall_from_one_to_zero_and_a_threshold_only_cuts_them(server):
