@@ -110,7 +110,8 @@ class Bridge {
       const added = await this.beforeTurn(step).catch((error) => this.warn(`Recall failed: ${error.message}`))
       return added?.length ? { ...decision, messages: [...decision.messages, ...added] } : decision
     })
-    ctx.on('session/event', (session, event) => this.isOn && !isSubagent(session) && this.follow(session, event))
+    // First in line, so that a turn is on disk before anyone is told that it has ended.
+    ctx.on('session/event', (session, event) => this.isOn && !isSubagent(session) && this.follow(session, event), { prepend: true })
     ctx.on('session/created', (session) => {
       this.tell('started', session)
       this.shareRoutes() // providers come and go, and some load after us

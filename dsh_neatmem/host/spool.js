@@ -7,6 +7,7 @@ import { BAD_REQUEST, encode } from './worker.js'
 
 const SUFFIX = '.turn-v1'
 const MOST_TURNS = 10_000
+const REFUSALS = 5
 const RETRY_MS = 2000
 
 export class Spool {
@@ -68,7 +69,8 @@ export class Spool {
         const turn = item.turn ?? this.#read(file)
         if (turn) await this.worker.call('capture', { ...turn, isLive: item.isLive })
       } catch (error) {
-        if (error.code !== BAD_REQUEST) return
+        item.refusals = (item.refusals ?? 0) + (error.code === BAD_REQUEST)
+        if (item.refusals < REFUSALS) return
         this.#setAside(file, error)
       }
       this.#queue = this.#queue.filter((other) => other !== item)

@@ -10,6 +10,7 @@ import sys
 
 import psutil
 import pytest
+from deepseek_harness.errors import TransportClosedError
 
 from tests.rigs import wait_until
 from tests.rigs.host import recalls
@@ -189,3 +190,17 @@ def test_the_worker_answers_every_malformed_request_with_no_fault_of_its_own(iso
     assert [answer["id"] for answer in answers] == [*range(500), None, None, None]
     faults = [line for line, answer in zip(sent, answers, strict=True) if "fault of its own" in str(answer)]
     assert [line[:400] for line in faults] == [] and sum("result" in answer for answer in answers) > 80
+
+
+def test_a_turn_is_on_disk_before_anyone_hears_that_it_ended(home, tmp_path):
+    home.install()
+    (tmp_path / "crash.mjs").write_text(
+        "export async function apply(ctx) { ctx.on('session/event', (_, { type }) =>"
+        " type === 'turn/end' && process.kill(process.pid, 'SIGKILL')) }"
+    )
+    row = {"id": "crash", "name": str(tmp_path / "crash.mjs")}
+    (tmp_path / "crash.yml").write_text(json.dumps([{"insert": [row]}]))
+    with home.open(patches=[tmp_path / "crash.yml"]) as host, pytest.raises(TransportClosedError):
+        host.run(FACT)
+    with home.open() as host:
+        assert FACT in recalls(host.run(QUESTION))[0]
