@@ -12,7 +12,17 @@ from ..scopes import UNOWNED, USER
 from ..text.similar import claim_digest, digest, repeats, words
 from .realm import Realm
 
-_FORGET = re.compile(r"\b(?:forg[eo]t\w*|memory|remember)\b|忘|记忆|别记", re.IGNORECASE)
+_FORGETTING = re.compile(
+    r"\b(?:forg[eo]t\w*|delet\w+|remov\w+|eras\w+|(?:do not|don.t) remember)\b|忘[掉记了]?|删[除掉]?|别记住?",
+    re.IGNORECASE,
+)
+_FILLER = re.compile(
+    r"\b(?:please|memor\w+|about|fact|told|said)\b|请|把|关于|记忆|这[件条个]事?", re.IGNORECASE
+)
+_CHANGING = re.compile(
+    r"\b(?:now|chang\w+|moved?|switch\w*|renam\w+|instead|longer|anymore|wrong|actually)\b|改|换|现在|不再|其实",
+    re.IGNORECASE,
+)
 _FRESH_HOLDS = 50
 _IN_SCOPE = (
     f"(owner IN (?4, '{USER}', '{UNOWNED}')"
@@ -21,12 +31,18 @@ _IN_SCOPE = (
 
 
 def retells(sentence: str, held: str) -> bool:
-    """The sentence says what `held` does among other things, or asks to forget it."""
+    """The sentence says what `held` does among other things, or only asks to forget it.
+
+    A correction is neither: the model often deletes a memory in the very turn that brings its successor.
+    """
     wanted = words(held)
     shared = len(wanted & words(sentence))
     if shared < 2 or 2 * shared < len(wanted):
         return False
-    return repeats(held, sentence) or bool(_FORGET.search(sentence))
+    if len(_CHANGING.findall(sentence)) > len(_CHANGING.findall(held)):
+        return False
+    subject, requests = _FORGETTING.subn(" ", sentence)
+    return repeats(held, sentence) or (requests > 0 and words(_FILLER.sub(" ", subject)) <= wanted)
 
 
 class Holds:
