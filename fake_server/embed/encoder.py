@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -148,15 +149,20 @@ class Encoder:
         ends = np.cumsum([model.width for model in self.models]).tolist()
         self.parts = [slice(end - model.width, end) for model, end in zip(self.models, ends, strict=True)]
         self.width: int = ends[-1]
+        self._helper = ThreadPoolExecutor(2, "memory-query")
         self.embed("So that no search waits for a load.")
 
-    def embed(self, text: str) -> tuple[Floats, int]:
-        vector, script, tokens = np.zeros(self.width, np.float32), script_of(text), 0
-        for model, part in zip(self.models, self.parts, strict=True):
-            if script in model.scripts:
-                vector[part], count = model.embed(text)
-                tokens = max(tokens, count)
-        return vector, tokens
+    def embed(self, text: str, *, hurry: bool = False) -> tuple[Floats, int]:
+        """The vector, and the tokens read. In a hurry, the models run at the same time."""
+        vector, script = np.zeros(self.width, np.float32), script_of(text)
+
+        def fill(at: int) -> int:
+            vector[self.parts[at]], tokens = self.models[at].embed(text)
+            return tokens
+
+        readers = [at for at, model in enumerate(self.models) if script in model.scripts]
+        others = (self._helper.map if hurry else map)(fill, readers[1:])
+        return vector, max([*map(fill, readers[:1]), *others], default=0)
 
     def pack(self, vector: Floats) -> bytes:
         """A byte for each dimension. Only each part's direction matters, so no scale is kept."""
