@@ -99,7 +99,7 @@ class Settings(BaseSettings):
         120_000, 100, 86_400_000, "A conversation this long idle is flushed, and distilled if that is on."
     )
     embedding_model: str = _key(
-        "", "text", "The bundled server's model: a hub name, a folder, `none`, or empty for its default."
+        "", "text", "The bundled server's models: hub names or folders, with commas between; or `none`."
     )
     distill_provider: str = _key("", "text", "With `distillModel`, the host's route that distils.")
     distill_model: str = _key("", "text", "Empty leaves distillation off.")

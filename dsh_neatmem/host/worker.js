@@ -137,6 +137,7 @@ export class Worker {
     try {
       const { id, method, params, result, error } = JSON.parse(line)
       if (method) {
+        await null // after the answer before it, when both came in one read: `up` must not wipe a `trouble`
         const answer = await this.events[method](params)
         if (id) child.stdin.write(`${encode({ jsonrpc: '2.0', id, result: answer })}\n`)
         return

@@ -36,19 +36,19 @@ def test_a_late_turn_keeps_its_original_time(plugin):
 
 
 def test_a_backlog_past_1000_messages_is_all_extracted(plugin):
-    plugin.queue("first = kept")
+    plugin.queue("region = north")
     plugin.queue(*["ok"] * 520, reply="Fine.")
-    plugin.say("last = kept")
-    assert {"first = kept", "last = kept"} <= set(plugin.texts())
+    plugin.say("shell = fish")
+    assert {"region = north", "shell = fish"} <= set(plugin.texts())
 
 
 def test_a_large_import_pushes_no_unextracted_turn_out(isolated, neatmem, tmp_path):
     plugin = Plugin(isolated, neatmem.url)
-    plugin.queue("first = kept")
+    plugin.queue("region = north")
     plugin.deliver(flush=False)
     (tmp_path / "notes.md").write_text("".join(f"- note {number} of many\n" for number in range(520)))
     plugin.shell("import", tmp_path / "notes.md", "--assign", "project")
-    assert "first = kept" in plugin.texts()  # extracted before the import had filled half the store
+    assert "region = north" in plugin.texts()  # extracted before the import had filled half the store
 
 
 def test_odd_text_and_a_huge_paste_pass_without_harm(plugin, url):
