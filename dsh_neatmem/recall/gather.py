@@ -7,7 +7,7 @@ from functools import partial
 
 from .. import block
 from ..account import Account
-from ..client import Policy
+from ..client import Memory, Policy
 from ..curation import catalog
 from ..curation.entries import Entry, describe, is_held
 from ..ledger.conversations import Conversation
@@ -18,6 +18,7 @@ from .select import Candidate, Decision, Origin, select
 _SHORTEST_LINE = 35
 # Hits beyond topK stand in for those that this conversation itself produced.
 _SPARE_HITS = 10
+_UNFILTERED_HITS = 120
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,19 @@ def candidate(entry: Entry, view: View, origin: Origin, reason: str | None) -> C
     return Candidate(record.id, record.text, line, origin, score, reason)
 
 
+async def _search(account: Account, view: View, query: str) -> list[Memory]:
+    client, settings = account.client, account.settings
+    wanted, threshold = settings.top_k + _SPARE_HITS, settings.search_threshold
+    if not await client.supports("prefix"):
+        # NeatMem tests a filter on every memory, which doubles a search; more hits cost it far less.
+        hits = await client.search(query, top_k=_UNFILTERED_HITS, threshold=threshold)
+        ours = [hit for hit in hits if view.sees(hit.agent_id or "")][:wanted]
+        earlier = sum(hit.run_id != run_id(view.session or "") for hit in ours)
+        if len(hits) < _UNFILTERED_HITS or earlier >= settings.top_k:
+            return ours
+    return await client.search(query, filters=view.filters, top_k=wanted, threshold=threshold)
+
+
 async def _fetch(account: Account, view: View, origin: Origin, query: str) -> list[Entry]:
     settings = account.settings
     most = min(settings.briefing_max_chars // _SHORTEST_LINE + 1, 200)
@@ -91,10 +105,7 @@ async def _fetch(account: Account, view: View, origin: Origin, query: str) -> li
         facts = {"agent_id": USER, "NOT": [{"kind": "episode"}]}
         entries = describe(account, (await account.client.page(filters=facts, size=most)).results)
         return sorted(entries, key=lambda entry: -(entry.record.updated_at or 0))
-    hits = await account.client.search(
-        query, filters=view.filters, top_k=settings.top_k + _SPARE_HITS, threshold=settings.search_threshold
-    )
-    return describe(account, hits)
+    return describe(account, await _search(account, view, query))
 
 
 async def gather(account: Account, prompt: Prompt) -> Recall:

@@ -72,8 +72,9 @@ def test_what_the_typescript_client_stored_is_recalled_as_it_is(plugin):
     assert "lynx" in plugin.recall("what is the test server named")
 
 
-def test_this_projects_fact_is_found_among_50_like_it(plugin, tmp_path):
-    notes = [Note(f"the api port is {8000 + n}", f"dsh-neatmem:project:p{n}:{n:016x}") for n in range(50)]
+@pytest.mark.parametrize("others", [50, 130])
+def test_this_projects_fact_is_found_among_many_like_it(plugin, others):
+    notes = [Note(f"the api port is {8000 + n}", f"dsh-neatmem:project:p{n}:{n:016x}") for n in range(others)]
     plugin.run(lambda account: account.client.add_many(notes))
     plugin.say("In this repo the api port is 7777 for local work")
     block = plugin.recall("the api port is")
