@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 _POLL_S = 30
 _FAILURES_BEFORE_TELLING = 3
 _DISTIL_RETRY_S = 300
+# A script's first prompt comes at once, and NeatMem would keep its recall waiting behind our catching up.
+_FIRST_UPKEEP_S = 1.5
 
 
 class Bell:
@@ -85,6 +87,7 @@ class Chores:
     async def run(self) -> None:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._forever, self._post_round, self._post)
+            await self._upkeep.wait(_FIRST_UPKEEP_S)
             tasks.start_soon(self._forever, self._upkeep_round, self._upkeep)
 
     async def _forever(self, work: Callable[[], Awaitable[None]], bell: Bell) -> None:
