@@ -269,7 +269,7 @@ def main() -> None:
         stage = Stage(root)
         hung_server(stage, turns=3 if is_quick else 20)
         few_topics(stage, mebibytes(psutil.Process(neatmem.pid)))
-        large_stores(stage, neatmem, *((300, 1, 1) if is_quick else (10_000, 5, 5)))
+        large_stores(stage, neatmem, *((300, 1, 1) if is_quick else (10_000, 20, 5)))
     if is_quick:
         print("The targets are set for the full sizes, so these verdicts mean little.\n")
 
