@@ -157,21 +157,29 @@ async def page(account: Account, where: Where, size: int = 50, cursor: str | Non
     return Listing(entries)
 
 
+async def each_active(
+    account: Account, where: Where, progress: Progress = quietly, *, whole: bool = False
+) -> AsyncIterator[Entry]:
+    chunk: list[Memory] = []
+    read = 0
+    async for memory in account.client.memories(filters=where.filters, page_size=_CHUNK, whole=whole):
+        chunk.append(memory)
+        if len(chunk) == _CHUNK:
+            for entry in _visible(account, where, chunk):
+                yield entry
+            chunk.clear()
+            progress("Reading memories", read := read + _CHUNK, None)
+            await anyio.lowlevel.checkpoint()
+    for entry in _visible(account, where, chunk):
+        yield entry
+
+
 async def every(
     account: Account, where: Where, progress: Progress = quietly, *, whole: bool = False
 ) -> list[Entry]:
     if where.state != "active":
         return [entry async for entry in _kept(account, where)]
-    entries: list[Entry] = []
-    chunk: list[Memory] = []
-    async for memory in account.client.memories(filters=where.filters, page_size=_CHUNK, whole=whole):
-        chunk.append(memory)
-        if len(chunk) == _CHUNK:
-            entries += _visible(account, where, chunk)
-            chunk.clear()
-            progress("Reading memories", len(entries), None)
-            await anyio.lowlevel.checkpoint()
-    return entries + _visible(account, where, chunk)
+    return [entry async for entry in each_active(account, where, progress, whole=whole)]
 
 
 async def everything(account: Account, progress: Progress = quietly, *, whole: bool = False) -> list[Entry]:

@@ -12,7 +12,7 @@ from ..scopes import View
 from ..text.junk import junk_reason
 from ..text.similar import merge, near_duplicate_groups
 from . import edits
-from .catalog import Progress, Where, every, quietly
+from .catalog import Progress, Where, each_active, every, quietly
 from .entries import Entry, from_row
 from .moves import loaded, moving
 
@@ -36,8 +36,9 @@ def junk_among(entries: Sequence[Entry]) -> list[Junk]:
 
 
 async def find_junk(account: Account, view: View, progress: Progress = quietly) -> list[Junk]:
-    entries = await every(account, Where(view), progress) + await every(account, Where(view, "pending"))
-    return await anyio.to_thread.run_sync(junk_among, entries)
+    active = each_active(account, Where(view), progress)
+    found = [junk async for entry in active for junk in junk_among([entry])]
+    return found + junk_among(await every(account, Where(view, "pending")))
 
 
 async def purge(account: Account, junk: Sequence[Junk], progress: Progress = quietly) -> None:

@@ -12,13 +12,15 @@ import anyio
 from ..account import Account, data_folder
 from ..errors import InputError
 from ..files import private_folder, write_private
+from ..records import Record
 from ..scopes import USER, View, label
-from .catalog import Progress, Where, every, quietly
-from .entries import Entry
+from .catalog import Progress, Where, each_active, quietly
 
 # Above this many memories a single edit leaves the rewrite to a running host, so that it stays quick.
 _QUICK_COUNT = 1000
 _MARKDOWN = str.maketrans({char: f"\\{char}" for char in "<["})
+# Two sort keys and the text. Whole entries would take the worker several times the memory.
+_Line = tuple[bool, float, str]
 
 
 def _identity(account: Account) -> str:
@@ -49,17 +51,18 @@ def paths(account: Account) -> dict[str, Path]:
     return found
 
 
-def _lines(account: Account, title: str, groups: dict[str, list[Entry]]) -> Iterator[str]:
+def _line(record: Record) -> _Line:
+    text = " ".join(record.text.split()).translate(_MARKDOWN)
+    day = date.fromtimestamp(max(record.updated_at or 0, 86400))
+    shown = f"- {'★ ' if record.pinned else ''}{text} ({day}) <!-- {record.id} -->\n"
+    return not record.pinned, -(record.updated_at or 0), shown
+
+
+def _lines(account: Account, title: str, groups: dict[str, list[_Line]]) -> Iterator[str]:
     yield f"{_marker(account)}# {title}\n"
     for owner in sorted(groups, key=label):
         yield "\n" if owner == USER else f"\n## {label(owner).translate(_MARKDOWN)}\n\n"
-        for entry in sorted(
-            groups[owner], key=lambda each: (not each.record.pinned, -(each.record.updated_at or 0))
-        ):
-            record = entry.record
-            text = " ".join(record.text.split()).translate(_MARKDOWN)
-            day = date.fromtimestamp(max(record.updated_at or 0, 86400))
-            yield f"- {'★ ' if record.pinned else ''}{text} ({day}) <!-- {record.id} -->\n"
+        yield from (shown for *_, shown in sorted(groups[owner], key=lambda line: line[:2]))
 
 
 async def refresh(account: Account, progress: Progress = quietly, *, only_if_quick: bool = False) -> None:
@@ -81,11 +84,12 @@ async def refresh(account: Account, progress: Progress = quietly, *, only_if_qui
             return
     started = time.monotonic()
     async with account.ledger.exclusive(f"projections-{realm.id}"):
-        groups: dict[str, list[Entry]] = defaultdict(list)
-        entries = await every(account, Where(View(everything=True)), progress)
-        for entry in entries:
+        groups: dict[str, list[_Line]] = defaultdict(list)
+        count = 0
+        async for entry in each_active(account, Where(View(everything=True)), progress):
+            count += 1
             if entry.record.kind == "fact":
-                groups[entry.owner].append(entry)
+                groups[entry.owner].append(_line(entry.record))
         personal = {USER: groups.pop(USER, [])}
         try:
             private_folder(files["USER"].parent)
@@ -96,7 +100,7 @@ async def refresh(account: Account, progress: Progress = quietly, *, only_if_qui
                 f"Cannot write to projectionDir {files['USER'].parent}: {error.strerror}."
             ) from error
     await realm.save_note(
-        "projected", {"changed": changed, "count": len(entries), "took": time.monotonic() - started}
+        "projected", {"changed": changed, "count": count, "took": time.monotonic() - started}
     )
 
 
