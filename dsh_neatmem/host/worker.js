@@ -56,8 +56,10 @@ export class Worker {
       this.launch = await findPython(this.ctx, this.config, this.events.warn)
       if (this.#stopped) return
       const [program, ...flags] = this.launch.command
+      // With glibc's heap for each thread, the worker creeps up by tens of MiB that it has freed.
+      const env = { MALLOC_ARENA_MAX: '1', ...this.launch.env }
       // Detached, or Ctrl-C would kill it before it can flush. It ends when its stdin does.
-      const options = { env: this.launch.env, detached: true, windowsHide: true }
+      const options = { env, detached: true, windowsHide: true }
       const child = (this.#child = spawn(program, [...flags, '-m', 'dsh_neatmem.host'], options))
       child.stdin.on('error', () => {})
       child.stderr.setEncoding('utf8').on('data', (text) => {
