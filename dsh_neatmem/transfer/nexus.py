@@ -18,7 +18,8 @@ _TABLES = ("atoms", "rejects", "edges", "recalls", "costs")
 _SAMPLE_UNITS = 500
 
 _Rows = Iterable[tuple[str, object]]  # the place of each record, and the record
-_Seconds = Annotated[float, Field(ge=0, lt=1e14), AfterValidator(lambda milliseconds: milliseconds / 1000)]
+# nexus writes milliseconds. As those, a smaller number would fall before 1974, so it is in seconds.
+_Seconds = Annotated[float, Field(ge=0, lt=1e14), AfterValidator(lambda at: at / 1000 if at >= 1e11 else at)]
 
 
 class _Row(BaseModel):

@@ -45,6 +45,7 @@ both_layouts = pytest.mark.parametrize("store", [in_folders, in_one_file])
     ("fields", "expected"),
     [
         ({}, {"state": "active", "scope": "project", "folder": "/code/app", "created_at": 1_790_000_000.5}),
+        ({"createdAt": 1_790_000_000}, {"created_at": 1_790_000_000}),
         ({"scope": "user", "pinned": True}, {"scope": "user", "folder": None, "pinned": True}),
         ({"scope": "episode"}, {"scope": "session", "session": "s1"}),
         ({"scope": "episode", "sources": []}, {"scope": "unowned"}),
@@ -67,13 +68,13 @@ def test_an_atom_keeps_its_state_owner_and_date(tmp_path, store, fields, expecte
 def test_only_the_users_rejections_become_bans(tmp_path, store):
     long = "😀 long " * 100
     rejects = [
-        {"id": "r1", "source": "user-reject", "sample": "😀 long " * 62 + "😀 l", "at": 2000},
+        {"id": "r1", "source": "user-reject", "sample": "😀 long " * 62 + "😀 l", "at": 1_790_000_002_000},
         {"id": "r2", "source": "hard-reject", "sample": "password: not-a-real-one"},
         {"id": "r3", "source": "user-reject", "sample": "Gone", "reason": "wrong"},
     ]
     bundle = read(store(tmp_path, atoms=[atom("a", statement=long, status="archived")], rejects=rejects))
     assert bundle.bans == [
-        Ban(long, scope="project", folder="/code/app", memory_id="a", at=2.0),
+        Ban(long, scope="project", folder="/code/app", memory_id="a", at=1_790_000_002),
         Ban("Gone", scope="user", reason="wrong"),
     ]
     assert len(bundle.skipped) == 1
