@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from fake_server.embed import cache
 from fake_server.embed.bpe import StoredBpe
 from fake_server.errors import ModelError
+from fake_server.text.ends import list_ends, text_ends
 from fake_server.text.terms import HAN
 
 Floats = NDArray[np.float32]
@@ -81,11 +82,7 @@ class Network:
         return np.atleast_2d(output)
 
     def _ids(self, text: str) -> list[int]:
-        """Of a long text, both ends: people put their point there."""
-        if len(text) > _MAX_CHARS:
-            text = f"{text[: _MAX_CHARS // 2]} {text[-_MAX_CHARS // 2 :]}"
-        ids = self.tokenize(text)
-        return ids if len(ids) <= MAX_TOKENS else ids[: MAX_TOKENS // 2] + ids[-MAX_TOKENS // 2 :]
+        return list_ends(self.tokenize(text_ends(text, _MAX_CHARS)), MAX_TOKENS)
 
     def read(self, text: str) -> Floats:
         """A vector for each token."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fake_server.extract import acts
 from fake_server.extract.acts import Act
 from fake_server.extract.sentences import PASSAGE_CHARS, Sentence, sentences
+from fake_server.text.ends import text_ends
 from fake_server.text.terms import meaningful, topical
 
 READ_CHARS = 100_000
@@ -30,9 +31,7 @@ class Passage:
 
 
 def _sentences(message: str) -> Iterator[Sentence]:
-    if len(message) > READ_CHARS:
-        message = f"{message[: READ_CHARS // 2]}\n\n{message[-READ_CHARS // 2 :]}"
-    return sentences(message)
+    return sentences(text_ends(message, READ_CHARS, "\n\n"))
 
 
 def _append(passages: list[Passage], sentence: Sentence, kind: str, joins: bool) -> None:

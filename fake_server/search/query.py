@@ -7,6 +7,7 @@ from datetime import date, datetime, time
 from fake_server import clock
 from fake_server.text import lexicon
 from fake_server.text.dates import find_period
+from fake_server.text.ends import list_ends, text_ends
 from fake_server.text.terms import Term, analyse, topical
 from fake_server.text.traits import ASKS_ADVICE, ASKS_WHEN, Trait, traits_of
 
@@ -58,12 +59,11 @@ def _terms(text: str) -> list[Term]:
         # Nobody types one stop word but to look for it.
         word = max(found, key=lambda term: len(term.text)).text
         return [] if word in lexicon.CHATTER | lexicon.HAN_CHATTER else [Term(word, 1)]
-    return terms if len(terms) <= _MAX_TERMS else terms[: _MAX_TERMS // 2] + terms[-_MAX_TERMS // 2 :]
+    return list_ends(terms, _MAX_TERMS)
 
 
 def read_query(text: str) -> Query:
-    if len(text) > _MAX_CHARS:
-        text = f"{text[: _MAX_CHARS // 2]} {text[-_MAX_CHARS // 2 :]}"
+    text = text_ends(text, _MAX_CHARS)
     terms, today = _terms(text), date.today()
     query = Query(text, terms, bool(topical(text) or (terms and len(text.split()) == 1 and text.isascii())))
     period = find_period(text, today)
