@@ -124,15 +124,13 @@ def describe(account: Account, memories: Sequence[Memory]) -> list[Entry]:
 def is_held(account: Account, entry: Entry) -> bool:
     """The server has extracted again what the user deleted or rejected."""
     memory = entry.memory
-    if memory is None:
+    if memory is None or entry.is_users_own:
         return False
     times = memory.said_at.timestamp(), memory.changed_at.timestamp()
-    if entry.is_users_own:
-        return False
-    deleted_meanwhile = account.holds.made_between(entry.owner, *times)
-    return account.holds.blocks(memory.text, entry.owner, *times) or any(
-        retells(memory.text, held) for held in deleted_meanwhile if not memory.was_replaced
-    )
+    if account.holds.blocks(memory.text, entry.owner, *times):
+        return True
+    deleted_meanwhile = [] if memory.was_replaced else account.holds.made_between(entry.owner, *times)
+    return any(retells(memory.text, held) for held in deleted_meanwhile)
 
 
 async def with_history(account: Account, entry: Entry) -> Entry:
