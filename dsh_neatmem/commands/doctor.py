@@ -167,11 +167,12 @@ async def _memories(call: Call, account: Account, view: View) -> AsyncIterator[C
             "search", "ok", ": ".join(filter(None, [_SEARCH_MODES[search["mode"]], search["detail"]]))
         )
     await reconcile(account)
-    active = await catalog.every(account, catalog.Where(view), call.progress)
+    active = junk = 0
+    async for chunk in catalog.active_chunks(account, catalog.Where(view), call.progress):
+        active += len(chunk)
+        junk += len(cleanup.junk_among(chunk))
     kept = catalog.kept_counts(account, view)
-    finding = ", ".join(
-        [f"{len(active):,} active", *(f"{kept[state]:,} {state}" for state in catalog.STATES[1:])]
-    )
+    finding = ", ".join([f"{active:,} active", *(f"{kept[state]:,} {state}" for state in catalog.STATES[1:])])
     yield _judged("memories", finding, "Review them with `list --state pending`.", is_wrong=kept["pending"])
     if unowned := (await catalog.active_by_owner(account)).get(UNOWNED):
         yield Check(
@@ -183,8 +184,7 @@ async def _memories(call: Call, account: Account, view: View) -> AsyncIterator[C
     yield _judged(
         "conflicts", f"{kept['conflicts']:,}", "Review them with `conflict`.", is_wrong=kept["conflicts"]
     )
-    junk = await anyio.to_thread.run_sync(cleanup.junk_among, active)
-    yield _judged("junk", f"{len(junk):,}", "Run `purge`.", is_wrong=junk)
+    yield _judged("junk", f"{junk:,}", "Run `purge`.", is_wrong=junk)
     sql = "SELECT count(*), total(state = 'active') FROM memories WHERE realm = ? AND verdict = 'reject'"
     [(blocked, still)] = account.realm.rows(sql)
     yield Check(

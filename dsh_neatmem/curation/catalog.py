@@ -157,21 +157,19 @@ async def page(account: Account, where: Where, size: int = 50, cursor: str | Non
     return Listing(entries)
 
 
-async def each_active(
+async def active_chunks(
     account: Account, where: Where, progress: Progress = quietly, *, whole: bool = False
-) -> AsyncIterator[Entry]:
+) -> AsyncIterator[list[Entry]]:
     chunk: list[Memory] = []
     read = 0
     async for memory in account.client.memories(filters=where.filters, page_size=_CHUNK, whole=whole):
         chunk.append(memory)
         if len(chunk) == _CHUNK:
-            for entry in _visible(account, where, chunk):
-                yield entry
+            yield _visible(account, where, chunk)
             chunk.clear()
             progress("Reading memories", read := read + _CHUNK, None)
             await anyio.lowlevel.checkpoint()
-    for entry in _visible(account, where, chunk):
-        yield entry
+    yield _visible(account, where, chunk)
 
 
 async def every(
@@ -179,7 +177,7 @@ async def every(
 ) -> list[Entry]:
     if where.state != "active":
         return [entry async for entry in _kept(account, where)]
-    return [entry async for entry in each_active(account, where, progress, whole=whole)]
+    return [entry async for chunk in active_chunks(account, where, progress, whole=whole) for entry in chunk]
 
 
 async def everything(account: Account, progress: Progress = quietly, *, whole: bool = False) -> list[Entry]:

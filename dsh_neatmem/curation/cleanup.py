@@ -12,7 +12,7 @@ from ..scopes import View
 from ..text.junk import junk_reason
 from ..text.similar import merge, near_duplicate_groups
 from . import edits
-from .catalog import Progress, Where, each_active, every, quietly
+from .catalog import Progress, Where, active_chunks, every, quietly
 from .entries import Entry, from_row
 from .moves import loaded, moving
 
@@ -36,8 +36,8 @@ def junk_among(entries: Sequence[Entry]) -> list[Junk]:
 
 
 async def find_junk(account: Account, view: View, progress: Progress = quietly) -> list[Junk]:
-    active = each_active(account, Where(view), progress)
-    found = [junk async for entry in active for junk in junk_among([entry])]
+    active = active_chunks(account, Where(view), progress)
+    found = [junk async for chunk in active for junk in junk_among(chunk)]
     return found + junk_among(await every(account, Where(view, "pending")))
 
 

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..files import private_folder, write_private
 from ..records import Record
 from ..scopes import USER, View, label
-from .catalog import Progress, Where, each_active, quietly
+from .catalog import Progress, Where, active_chunks, quietly
 
 # Above this many memories a single edit leaves the rewrite to a running host, so that it stays quick.
 _QUICK_COUNT = 1000
@@ -86,10 +86,11 @@ async def refresh(account: Account, progress: Progress = quietly, *, only_if_qui
     async with account.ledger.exclusive(f"projections-{realm.id}"):
         groups: dict[str, list[_Line]] = defaultdict(list)
         count = 0
-        async for entry in each_active(account, Where(View(everything=True)), progress):
-            count += 1
-            if entry.record.kind == "fact":
-                groups[entry.owner].append(_line(entry.record))
+        async for chunk in active_chunks(account, Where(View(everything=True)), progress):
+            count += len(chunk)
+            for entry in chunk:
+                if entry.record.kind == "fact":
+                    groups[entry.owner].append(_line(entry.record))
         personal = {USER: groups.pop(USER, [])}
         try:
             private_folder(files["USER"].parent)
