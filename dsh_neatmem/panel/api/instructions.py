@@ -1,4 +1,7 @@
-"""Standing instructions. `base` is the revision that the user saw: of the item, or else of the store."""
+"""Standing instructions. `base` is the revision that the user saw: of the item, or else of the store.
+
+A change runs in a thread, since it may wait for another writer's lock.
+"""
 
 from collections.abc import Callable
 from typing import Literal
@@ -26,10 +29,6 @@ class Fields(BaseModel):
     tags: str | None = None
 
 
-async def _save(change: Callable[[], Saved]) -> Saved:
-    return await run_sync(change)  # it may wait for another writer's lock
-
-
 @get("instructions")
 async def snapshot(backend: Backend) -> Json:
     return await run_sync(backend.instructions.snapshot)
@@ -41,53 +40,55 @@ async def add(
 ) -> Saved:
     store, given = backend.instructions, {"content": ""} | fields.model_dump(exclude_none=True)
     adder: Callable[..., Saved] = store.add if kind == "entries" else store.add_profile
-    return await _save(lambda: adder(insist=insist, **given))
+    return await run_sync(lambda: adder(insist=insist, **given))
 
 
 @post("instructions/edit")
 async def edit(backend: Backend, id: str, base: str, fields: Fields, insist: bool = False) -> Saved:
-    return await _save(lambda: backend.instructions.edit(id, insist=insist, base=base, **fields.model_dump()))
+    return await run_sync(
+        lambda: backend.instructions.edit(id, insist=insist, base=base, **fields.model_dump())
+    )
 
 
 @post("instructions/remove")
 async def remove(backend: Backend, id: str, base: str) -> Saved:
-    return await _save(lambda: backend.instructions.remove(id, base=base))
+    return await run_sync(lambda: backend.instructions.remove(id, base=base))
 
 
 @post("instructions/switch")
 async def switch(backend: Backend, on: bool) -> Saved:
-    return await _save(lambda: backend.instructions.switch(on))
+    return await run_sync(lambda: backend.instructions.switch(on))
 
 
 @post("instructions/mute")
 async def mute(backend: Backend, seconds: float) -> Saved:
-    return await _save(lambda: backend.instructions.mute(seconds))
+    return await run_sync(lambda: backend.instructions.mute(seconds))
 
 
 @post("instructions/budget")
 async def budget(backend: Backend, characters: str) -> Saved:
-    return await _save(lambda: backend.instructions.set_budget(characters))
+    return await run_sync(lambda: backend.instructions.set_budget(characters))
 
 
 @post("instructions/sets/create")
 async def create_set(backend: Backend, name: str, source: str | None = None) -> Saved:
     store = backend.instructions
-    return await _save(lambda: store.copy_set(source, name) if source else store.create_set(name))
+    return await run_sync(lambda: store.copy_set(source, name) if source else store.create_set(name))
 
 
 @post("instructions/sets/rename")
 async def rename_set(backend: Backend, id: str, name: str) -> Saved:
-    return await _save(lambda: backend.instructions.rename_set(id, name))
+    return await run_sync(lambda: backend.instructions.rename_set(id, name))
 
 
 @post("instructions/sets/use")
 async def use_set(backend: Backend, id: str) -> Saved:
-    return await _save(lambda: backend.instructions.use_set(id))
+    return await run_sync(lambda: backend.instructions.use_set(id))
 
 
 @post("instructions/sets/delete")
 async def delete_set(backend: Backend, id: str, base: str) -> Saved:
-    return await _save(lambda: backend.instructions.delete_set(id, with_items=True, base=base))
+    return await run_sync(lambda: backend.instructions.delete_set(id, with_items=True, base=base))
 
 
 @post("instructions/import")
