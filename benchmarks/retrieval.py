@@ -8,7 +8,8 @@ from pathlib import Path
 from statistics import mean
 
 import fake_server
-from benchmarks.server.rivals import NEATMEM_CAVEAT, Client, PlainBm25, our_embedder, print_table
+from benchmarks.plugin.report import print_table
+from benchmarks.server.rivals import NEATMEM_CAVEAT, Client, PlainBm25, our_embedder
 from benchmarks.server.suites import CASE_SETS, THRESHOLD, cases, holds, locomo, recall
 from tests.rigs.real_neatmem import RealNeatMem
 from tests.rigs.reference import ReferenceServer

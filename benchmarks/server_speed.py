@@ -21,7 +21,8 @@ import numpy as np
 import psutil
 
 import fake_server
-from benchmarks.server.rivals import NEATMEM_CAVEAT, Client, our_embedder, print_table
+from benchmarks.plugin.report import print_table
+from benchmarks.server.rivals import NEATMEM_CAVEAT, Client, our_embedder
 from benchmarks.server.suites import locomo
 from fake_server.store.migrations import MIGRATIONS
 from tests.rigs.envs import once

@@ -13,13 +13,18 @@ def options(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def table(title: str, method: str, head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    paragraph = textwrap.fill(" ".join(method.split()), 120, break_on_hyphens=False)
+def print_table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     lines = [
         "| " + " | ".join(f"{cell:,}" if type(cell) is int else str(cell) for cell in row) + " |"
         for row in [head, ["---"] * len(head), *rows]
     ]
-    print(f"### {title}", paragraph, "\n".join(lines), sep="\n\n", end="\n\n", flush=True)
+    print("\n".join(lines), end="\n\n", flush=True)
+
+
+def table(title: str, method: str, head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    paragraph = textwrap.fill(" ".join(method.split()), 120, break_on_hyphens=False)
+    print(f"### {title}", paragraph, sep="\n\n", end="\n\n")
+    print_table(head, rows)
 
 
 def progress(text: str) -> None:

@@ -72,9 +72,3 @@ class PlainBm25:
 
 def _words(text):
     return re.findall(r"[A-Za-z0-9]+", text) + re.findall(r"(?=([\u3400-\u9fff]{2}))", text)
-
-
-def print_table(header, rows):
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(row) + " |")
-    print(flush=True)
