@@ -21,11 +21,11 @@ from benchmarks.plugin.arrival import Said
 from benchmarks.plugin.report import options, progress, table
 from benchmarks.plugin.stage import NAMES, CrashableNeatMem, backlog, connect, home_at, prompt_of, scratch
 from fake_server.api.faults import Switch
-from tests.rigs import wait_until
-from tests.rigs.envs import NEW_HOST
-from tests.rigs.host import Home, Host
-from tests.rigs.reference import ReferenceServer
-from tests.rigs.scripted_model import Request
+from rigs import wait_until
+from rigs.envs import NEW_HOST
+from rigs.host import Home, Host
+from rigs.reference import ReferenceServer
+from rigs.scripted_model import Request
 
 SWITCHES: tuple[str, ...] = get_args(get_args(Switch.model_fields["fault"].annotation)[0])
 TROUBLES = {

@@ -27,13 +27,13 @@ from benchmarks.plugin.stage import (
     scratch,
     take_turn,
 )
-from dsh_neatmem.block import texts_in
-from dsh_neatmem.projects import find_checkout
-from dsh_neatmem.records import Record
+from dsh_neatmem.model.block import texts_in
+from dsh_neatmem.model.memories import Record
+from dsh_neatmem.model.projects import find_checkout
 from fake_server import DEFAULT_MODEL
-from tests.rigs.host import Home, Host
-from tests.rigs.real_neatmem import RealNeatMem
-from tests.rigs.reference import ReferenceServer
+from rigs.host import Home, Host
+from rigs.real_neatmem import RealNeatMem
+from rigs.reference import ReferenceServer
 
 PIECES = Path(__file__).with_name("plugin")
 TURNS_IN_A_CONVERSATION = 8

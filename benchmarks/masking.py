@@ -19,7 +19,7 @@ from typing import NamedTuple
 from stdnum import luhn
 from stdnum.iso7064 import mod_11_2
 
-from dsh_neatmem.text.secrets import MASK, mask
+from dsh_neatmem.privacy.secrets import MASK, mask
 
 CASES = Path(__file__).parents[1] / "tests" / "text" / "masking_cases"
 ALPHABETS = {

@@ -12,9 +12,9 @@ from typing import Any
 from benchmarks.plugin import corpus
 from benchmarks.plugin.report import options, progress, table, timed
 from benchmarks.plugin.stage import home_at, scratch
-from dsh_neatmem.scopes import UNOWNED, scope_of, session_owner
-from tests.rigs.host import Home
-from tests.rigs.real_neatmem import RealNeatMem
+from dsh_neatmem.model.scopes import UNOWNED, scope_of, session_owner
+from rigs.host import Home
+from rigs.real_neatmem import RealNeatMem
 
 Export = dict[str, Any]
 

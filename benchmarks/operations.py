@@ -27,14 +27,14 @@ from benchmarks.plugin.stage import (
     take_turn,
 )
 from dsh_neatmem.commands.table import commands, parse
-from dsh_neatmem.projects import find_checkout
-from dsh_neatmem.records import Record
+from dsh_neatmem.model.memories import Record
+from dsh_neatmem.model.projects import find_checkout
 from fake_server import DEFAULT_MODEL
-from tests.rigs import free_port, stop, wait_until
-from tests.rigs.host import CLI, Home, Host
-from tests.rigs.real_neatmem import RealNeatMem
-from tests.rigs.reference import ReferenceServer
-from tests.rigs.scripted_model import ToolCall
+from rigs import free_port, stop, wait_until
+from rigs.host import CLI, Home, Host
+from rigs.real_neatmem import RealNeatMem
+from rigs.reference import ReferenceServer
+from rigs.scripted_model import ToolCall
 
 ROUNDS = 3
 # Each script leaves the store much as it found it. {one} and {two} are active memories, new in each round.

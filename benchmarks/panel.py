@@ -15,8 +15,8 @@ from playwright.sync_api import Browser, Page
 from benchmarks.plugin import corpus
 from benchmarks.plugin.report import ms, options, progress, table, timed
 from benchmarks.plugin.stage import await_rest, mebibytes, scratch
-from tests.panel.rig import Site, new_page, open_browser, open_site, panel_processes, press
-from tests.rigs import wait_until
+from rigs import wait_until
+from rigs.panel import Site, new_page, open_browser, open_site, panel_processes, press
 
 PAGE_METHOD = """Chromium on a real DSH 0.2 `dsh web`, with the bundled server searching by words, on
 generated memories in 20 projects. Both hosts run at once and take turns. The page is open when the last

@@ -11,8 +11,8 @@ import fake_server
 from benchmarks.plugin.report import print_table
 from benchmarks.server.rivals import NEATMEM_CAVEAT, Client, PlainBm25, our_embedder
 from benchmarks.server.suites import CASE_SETS, THRESHOLD, cases, holds, locomo, recall
-from tests.rigs.real_neatmem import RealNeatMem
-from tests.rigs.reference import ReferenceServer
+from rigs.real_neatmem import RealNeatMem
+from rigs.reference import ReferenceServer
 
 
 def systems(stack, suites):

@@ -25,9 +25,9 @@ from benchmarks.plugin.report import print_table
 from benchmarks.server.rivals import NEATMEM_CAVEAT, Client, our_embedder
 from benchmarks.server.suites import locomo
 from fake_server.store.migrations import MIGRATIONS
-from tests.rigs.envs import once
-from tests.rigs.real_neatmem import RealNeatMem
-from tests.rigs.reference import ReferenceServer
+from rigs.envs import once
+from rigs.real_neatmem import RealNeatMem
+from rigs.reference import ReferenceServer
 
 SMALL, LARGE, SEARCHES, STARTS = 10_000, 100_000, 200, 3
 OWNER = {"user_id": "u", "agent_id": "dsh-neatmem:project"}

@@ -18,9 +18,9 @@ from benchmarks.plugin.stage import (
     scratch,
     take_turn,
 )
-from tests.rigs import wait_until
-from tests.rigs.host import Home, Host
-from tests.rigs.reference import ReferenceServer
+from rigs import wait_until
+from rigs.host import Home, Host
+from rigs.reference import ReferenceServer
 
 REPORTS = 5
 

@@ -7,7 +7,7 @@ from pydantic import SecretStr
 
 from dsh_neatmem.commands.table import Arg, Command, commands
 from dsh_neatmem.config import ENV_PREFIX, KEYS, Settings, allowed_values
-from dsh_neatmem.host.tool_specs import tool_specs
+from dsh_neatmem.tools.specs import tool_specs
 
 NOTICE = "<!-- Written by docs/generate.py. Edit that, not this. -->"
 CONFIG = f"""# Config

@@ -13,9 +13,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import profile as profiles
 from .commands.result import Result
 from .commands.table import Call, Command, Help, parse
+from .dsh import profile as profiles
 from .errors import Error, InputError
 from .startup import skip_httpx_cli
 from .text.terminal import printable
@@ -23,8 +23,8 @@ from .text.terminal import printable
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from .account import Account
     from .config import Settings
+    from .context import Context
 
 
 def _profile_settings(home: Path, name: str | None) -> Settings:
@@ -53,7 +53,7 @@ class _Shell:
     def __init__(self, profile: str | None) -> None:
         self._home, self._profile = profiles.dsh_home(), profile
         self._stack, self._display = AsyncExitStack(), ExitStack()
-        self._account: Account | None = None
+        self._context: Context | None = None
         self._bar: Progress | None = None
         self.call = Call(
             self._home, Path.cwd(), self._settings, self._open, profile, confirm=_confirm, progress=self._show
@@ -62,12 +62,12 @@ class _Shell:
     def _settings(self) -> Settings:
         return _profile_settings(self._home, self._profile)
 
-    async def _open(self) -> Account:
-        from .account import open_account
+    async def _open(self) -> Context:
+        from .context import open_context
 
-        if self._account is None:
-            self._account = await self._stack.enter_async_context(open_account(self._home, self._settings()))
-        return self._account
+        if self._context is None:
+            self._context = await self._stack.enter_async_context(open_context(self._home, self._settings()))
+        return self._context
 
     def _show(self, label: str, done: int, total: int | None) -> None:
         if not sys.stderr.isatty():

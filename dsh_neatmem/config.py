@@ -92,7 +92,7 @@ class Settings(BaseSettings):
     )
     context_max_chars: Count = _count(6000, 300, 100_000, "The size of a turn's recall, frame included.")
     briefing_max_chars: Count = _count(
-        1000, 0, 100_000, "The part of that for a conversation's opening briefing; 0 turns it off."
+        3000, 0, 100_000, "The part of that for a conversation's opening briefing; 0 turns it off."
     )
     tool_result_max_chars: Count = _count(1200, 400, 100_000, "The size of a tool's result.")
     idle_flush_ms: Count = _count(

@@ -1,12 +1,12 @@
-"""Fixtures for every test. The rigs behind them are in tests/rigs, and are imported on first use."""
+"""Fixtures for every test. The rigs behind them are in rigs, and are imported on first use."""
 
 import os
 from pathlib import Path
 
 import pytest
 
-import tests.rigs.guard.sitecustomize as guard
-from tests.rigs.envs import HOST_VERSIONS, NEW_HOST
+import rigs.guard.sitecustomize as guard
+from rigs.envs import HOST_VERSIONS, NEW_HOST
 
 # The tests start hundreds of Python processes, and each would compile all that it imports.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -45,7 +45,7 @@ def isolated(monkeypatch, tmp_path_factory):
 @pytest.fixture
 def model():
     """A running ScriptedModel: it answers "ok" unless you add to its `script`, and keeps `requests`."""
-    from tests.rigs.scripted_model import ScriptedModel
+    from rigs.scripted_model import ScriptedModel
 
     with ScriptedModel() as scripted:
         yield scripted
@@ -53,8 +53,8 @@ def model():
 
 @pytest.fixture(params=HOST_VERSIONS)
 def home(request, isolated, model):
-    """An empty `Home` (tests/rigs/host.py) at this test's DSH_HOME, once for each host version."""
-    from tests.rigs.host import Home
+    """An empty `Home` (rigs/host.py) at this test's DSH_HOME, once for each host version."""
+    from rigs.host import Home
 
     return Home(isolated, model, request.param)
 
@@ -62,15 +62,15 @@ def home(request, isolated, model):
 @pytest.fixture
 def home2(isolated, model):
     """Like `home`, on DSH 0.2 alone."""
-    from tests.rigs.host import Home
+    from rigs.host import Home
 
     return Home(isolated, model, NEW_HOST)
 
 
 @pytest.fixture
 def reference(tmp_path_factory):
-    """A running, empty ReferenceServer (tests/rigs/reference.py) of this test's own."""
-    from tests.rigs.reference import ReferenceServer
+    """A running, empty ReferenceServer (rigs/reference.py) of this test's own."""
+    from rigs.reference import ReferenceServer
 
     with ReferenceServer(tmp_path_factory.mktemp("reference") / "data") as server:
         yield server
@@ -78,8 +78,8 @@ def reference(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def neatmem():
-    """A running RealNeatMem (tests/rigs/real_neatmem.py). Tests share it: use a user id of your own."""
-    from tests.rigs.real_neatmem import RealNeatMem
+    """A running RealNeatMem (rigs/real_neatmem.py). Tests share it: use a user id of your own."""
+    from rigs.real_neatmem import RealNeatMem
 
     with RealNeatMem() as server:
         yield server

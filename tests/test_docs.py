@@ -6,8 +6,8 @@ import shlex
 
 import pytest
 
-from tests.rigs import REPO
-from tests.rigs.plugin import Plugin
+from rigs import REPO
+from rigs.plugin import Plugin
 
 PAGES = [*REPO.glob("*.md"), *(REPO / "docs").glob("*.md")]
 

@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from dsh_neatmem.projects import find_checkout
-from dsh_neatmem.records import Bundle, Record
-from dsh_neatmem.scopes import USER, scope_of
+from dsh_neatmem.model.memories import Bundle, Record
+from dsh_neatmem.model.projects import find_checkout
+from dsh_neatmem.model.scopes import USER, scope_of
 from dsh_neatmem.transfer import archive
 
 PROJECTS = 20

@@ -18,12 +18,12 @@ import httpx
 import psutil
 from deepseek_harness import Session
 
-from dsh_neatmem.account import data_folder
-from tests.rigs import REPO, stop, wait_until
-from tests.rigs.envs import NEW_HOST
-from tests.rigs.host import Home
-from tests.rigs.real_neatmem import SERVE, RealNeatMem
-from tests.rigs.scripted_model import Request, ScriptedModel
+from dsh_neatmem.context import data_folder
+from rigs import REPO, stop, wait_until
+from rigs.envs import NEW_HOST
+from rigs.host import Home
+from rigs.real_neatmem import SERVE, RealNeatMem
+from rigs.scripted_model import Request, ScriptedModel
 
 USER_ID = "default"
 NAMES = {"bundled": "Bundled", "reference": "Reference, served", "neatmem": "NeatMem 0.8.3"}

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
-from tests.rigs.envs import neatmem_python
+from rigs.envs import neatmem_python
 
 CASES = Path(__file__).with_name("cases")
 CASE_SETS = ("preferences.en", "programmer.en", "everyday.zh", "programmer.zh")

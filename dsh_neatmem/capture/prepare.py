@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..block import texts_in
 from ..ledger.conversations import Conversation
-from ..sanitize import masked, public_part
-from ..scopes import USER, View
+from ..model.block import texts_in
+from ..model.scopes import USER, View
+from ..privacy.redaction import MESSAGE_MAX_CHARS, Redaction, without_secrets
+from ..privacy.sanitize import masked, public_part
 from ..text import sentences
 from ..text.personal import partition
 from ..text.similar import repeats, words
-from .confidences import MESSAGE_MAX_CHARS, Confidences, without_secrets
 
 _COMPARED = 8  # known texts for each sentence, those that share most words with it
 
@@ -54,7 +54,7 @@ class _Known:
         return any(repeats(sentence, known) for known in nearest)
 
 
-def prepare(turn: Turn, view: View, confidences: Confidences) -> list[Said]:
+def prepare(turn: Turn, view: View, redaction: Redaction) -> list[Said]:
     """The messages to send, with their owners. `confidences` learns from the turn."""
     project = view.fixed or (view.project[0] if view.project else USER)
     known = _Known()
@@ -62,14 +62,18 @@ def prepare(turn: Turn, view: View, confidences: Confidences) -> list[Said]:
     prepared: list[Said] = []
     for message in turn.messages:
         is_users = message.role == "user"
-        text = confidences.hear(message.text) if is_users else public_part(message.text, MESSAGE_MAX_CHARS)[0]
-        text = masked(without_secrets(text, confidences.secrets), MESSAGE_MAX_CHARS)
+        text = (
+            redaction.learn_from(message.text)
+            if is_users
+            else public_part(message.text, MESSAGE_MAX_CHARS)[0]
+        )
+        text = masked(without_secrets(text, redaction.secrets), MESSAGE_MAX_CHARS)
         if is_users:
             known.add([text])
             personal, rest = ("", text) if view.fixed else partition(text)
             parts = [(USER, personal), (project, rest)]
         else:
-            said = sentences.split(confidences.without_quotes(text))
+            said = sentences.split(redaction.without_quotes(text))
             parts = [(project, "".join(sentence for sentence in said if not known.has(sentence)))]
         prepared += [Said(message.role, part.strip(), message.at, owner=owner) for owner, part in parts]
     return [message for message in prepared if message.text]

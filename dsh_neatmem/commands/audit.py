@@ -30,11 +30,11 @@ _MODES = {
 async def session(call: Call, mode: str | None, session: str | None, default: bool) -> Result:
     from ..ledger.conversations import default_mode, mode_of, set_mode
 
-    account = await call.account()
-    chosen = None if default else conversation_of(call, account, session).id
+    context = await call.context()
+    chosen = None if default else conversation_of(call, context, session).id
     if mode:
-        await set_mode(account.realm, chosen, mode)
-    now = mode_of(account.realm, chosen) if chosen else default_mode(account.realm)
+        await set_mode(context.user_ledger, chosen, mode)
+    now = mode_of(context.user_ledger, chosen) if chosen else default_mode(context.user_ledger)
     subject = "By default memory" if default else "Here memory" if call.session else f"In {chosen} memory"
     return Result({"session": chosen, "mode": now}, f"{subject} is {now}: {_MODES[now]}.")
 
@@ -48,13 +48,13 @@ async def session(call: Call, mode: str | None, session: str | None, default: bo
 async def distill(call: Call, provider: str | None, model: str | None) -> Result:
     from ..curation import distil
 
-    account = await call.account()
+    context = await call.context()
     if provider and (provider == "off") == bool(model):
         raise InputError("Give a provider and a model, or off.")
     if provider:
-        await distil.choose(account, distil.Route(provider, model) if model else None)
-    route, routes = distil.route(account.realm, account.settings), distil.routes(account.realm)
-    left = max(distil.tokens_left(account), 0)
+        await distil.choose(context, distil.Route(provider, model) if model else None)
+    route, routes = distil.route(context.user_ledger, context.settings), distil.routes(context.user_ledger)
+    left = max(distil.tokens_left(context), 0)
     said = (
         f"Distilling with {route.provider} {route.model}; {left:,} tokens are left today."
         if route
@@ -67,12 +67,12 @@ async def distill(call: Call, provider: str | None, model: str | None) -> Result
 @command("why", "Explain the last recall", arg("id", "a memory to ask about", nargs="?"), SESSION)
 async def why(call: Call, id: str | None, session: str | None) -> Result:
     from ..curation.catalog import find
+    from ..model.scopes import View
     from ..recall.audit import explain
-    from ..scopes import View
 
-    account, view = await begin(call)
-    asked = (await find(account, View(everything=True), [id]))[0] if id else None
-    told = await explain(account, conversation_of(call, account, session), view, also=asked)
+    context, view = await begin(call)
+    asked = (await find(context, View(everything=True), [id]))[0] if id else None
+    told = await explain(context, conversation_of(call, context, session), view, also=asked)
     lines = [line for line in told.lines if asked is None or line.id == asked.id]
     rows = [
         [
@@ -104,7 +104,7 @@ def _cells(cost: Cost) -> list[str]:
 async def cost(call: Call) -> Result:
     from ..curation.costs import KINDS, costs
 
-    spent = await costs(await call.account())
+    spent = await costs(await call.context())
     rows = [[kind, *_cells(spent.today[kind]), *_cells(spent.total[kind])] for kind in KINDS]
     is_known = spent.total["encoding"].tokens is not None
     remark = (

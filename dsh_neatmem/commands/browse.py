@@ -10,7 +10,7 @@ from .common import ID, PROJECT, begin, in_project, short, table_of, when
 from .table import Call, Result, Table, arg, command, text
 
 if TYPE_CHECKING:
-    from ..account import Account
+    from ..context import Context
     from ..curation.catalog import Where
 
 _FILTERS = (
@@ -23,14 +23,14 @@ TRASH_IS_LOCAL = (
 )
 
 
-async def _where(call: Call, state: Any, scope: Any, project: str | None) -> tuple[Account, Where]:
+async def _where(call: Call, state: Any, scope: Any, project: str | None) -> tuple[Context, Where]:
     from ..curation.catalog import Where
 
     if call.session and state == "trashed":
         raise InputError(TRASH_IS_LOCAL)
-    account, view = await begin(call)
-    owners = (await in_project(call, account, view, project)).project if project else ()
-    return account, Where(view, state, scope, owners)
+    context, view = await begin(call)
+    owners = (await in_project(call, context, view, project)).project if project else ()
+    return context, Where(view, state, scope, owners)
 
 
 @command(
@@ -43,8 +43,8 @@ async def _where(call: Call, state: Any, scope: Any, project: str | None) -> tup
 async def list_(call: Call, limit: int, cursor: str | None, **filters: Any) -> Result:
     from ..curation.catalog import page
 
-    account, where = await _where(call, **filters)
-    listing = await page(account, where, limit, cursor)
+    context, where = await _where(call, **filters)
+    listing = await page(context, where, limit, cursor)
     data = {"memories": [entry.as_json() for entry in listing.entries], "next": listing.next}
     more = f"For more, add --cursor {shlex.quote(listing.next)}" if listing.next else ""
     return Result(
@@ -68,9 +68,9 @@ async def search(
 
     if not 0 <= threshold <= 1:
         raise InputError(f"--threshold is {threshold}; it must be from 0 to 1.")
-    account, where = await _where(call, **filters)
-    await catalog.model_loaded(account)
-    hits = await catalog.search(account, where, query, limit, threshold, rerank=rerank)
+    context, where = await _where(call, **filters)
+    await catalog.model_loaded(context)
+    hits = await catalog.search(context, where, query, limit, threshold, rerank=rerank)
     return Result(
         {"memories": [hit.as_json() for hit in hits]}, table_of(hits) if hits else "Nothing matches."
     )
@@ -80,10 +80,10 @@ async def search(
 async def show(call: Call, id: str) -> Result:
     from ..curation.catalog import find
     from ..curation.entries import with_history
-    from ..scopes import label
+    from ..model.scopes import label
 
-    account, view = await begin(call)
-    entry = await with_history(account, (await find(account, view, [id]))[0])
+    context, view = await begin(call)
+    entry = await with_history(context, (await find(context, view, [id]))[0])
     record = entry.record
     if call.session and record.state == "trashed":
         raise InputError(TRASH_IS_LOCAL)

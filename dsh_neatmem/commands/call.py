@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..account import Account
     from ..config import Settings
+    from ..context import Context
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Call:
     home: Path
     cwd: Path
     settings: Callable[[], Settings]
-    account: Callable[[], Awaitable[Account]]
+    context: Callable[[], Awaitable[Context]]
     profile: str | None = None  # as the user gave it, or the host's own
     session: str | None = None  # the conversation; None in a shell
     host_version: str | None = None

@@ -12,10 +12,10 @@ from ..errors import Error, InputError, NeatMemError
 from .table import Call, Result, Table, arg
 
 if TYPE_CHECKING:
-    from ..account import Account
+    from ..context import Context
     from ..curation.entries import Entry
     from ..ledger.conversations import Conversation
-    from ..scopes import View
+    from ..model.scopes import View
 
 IDS = arg("ids", "ids, or unique prefixes", nargs="+", metavar="id")
 ID = arg("id", "an id, or a unique prefix")
@@ -24,14 +24,14 @@ SESSION = arg("--session", "a conversation's id or a prefix of it; in a shell, b
 _TEXT_CELLS = 100
 
 
-async def begin(call: Call) -> tuple[Account, View]:
+async def begin(call: Call) -> tuple[Context, View]:
     """A shell sees everything. `/memory` sees its conversation's scope, as DSH may upload its output."""
-    from ..curation.moves import settle
+    from ..curation.sync import finish_sync
 
-    account = await call.account()
+    context = await call.context()
     with suppress(NeatMemError):
-        await settle(account, call.progress)
-    return account, account.view(call.cwd, call.session, everything=call.session is None)
+        await finish_sync(context, call.progress)
+    return context, context.view(call.cwd, call.session, everything=call.session is None)
 
 
 async def finish(call: Call, *, is_bulk: bool = False) -> None:
@@ -40,28 +40,32 @@ async def finish(call: Call, *, is_bulk: bool = False) -> None:
 
     if call.session is None:
         with suppress(Error):  # `doctor` reports it
-            await projections.refresh(await call.account(), call.progress, only_if_quick=not is_bulk)
+            await projections.refresh(await call.context(), call.progress, only_if_quick=not is_bulk)
 
 
-def conversation_of(call: Call, account: Account, typed: str | None) -> Conversation:
+def conversation_of(call: Call, context: Context, typed: str | None) -> Conversation:
     from ..ledger.conversations import Conversation, find_conversation
 
     if call.session and typed:
         raise InputError("/memory works on this conversation. For another, use dsh-neatmem in a shell.")
-    return Conversation(call.session, call.cwd) if call.session else find_conversation(account.realm, typed)
+    return (
+        Conversation(call.session, call.cwd)
+        if call.session
+        else find_conversation(context.user_ledger, typed)
+    )
 
 
-async def in_project(call: Call, account: Account, view: View, typed: str | None) -> View:
+async def in_project(call: Call, context: Context, view: View, typed: str | None) -> View:
     """The view, with the project that `--project` names."""
     from ..curation.catalog import active_by_owner, kept_owners
-    from ..scopes import project_name
+    from ..model.scopes import project_name
 
     if typed is None:
-        await account.visit(call.cwd)
+        await context.visit(call.cwd)
         return view
     if call.session:
         raise InputError("/memory works on this project. For another, use dsh-neatmem in a shell.")
-    owners = kept_owners(account).union(await active_by_owner(account))
+    owners = kept_owners(context).union(await active_by_owner(context))
     named = [owner for owner in sorted(owners) if typed in (owner, project_name(owner))]
     if len(named) > 1:
         raise InputError(
@@ -71,8 +75,8 @@ async def in_project(call: Call, account: Account, view: View, typed: str | None
         return replace(view, project=(named[0],))
     if not call.path(typed).is_dir():
         raise InputError(f"{typed!r} is neither a project with memories nor a folder.")
-    await account.visit(call.path(typed))
-    return replace(view, project=account.view(call.path(typed)).project)
+    await context.visit(call.path(typed))
+    return replace(view, project=context.view(call.path(typed)).project)
 
 
 def when(seconds: float | None, *, exact: bool = False) -> str:
@@ -91,7 +95,7 @@ def count(number: int, one: str = "memory", many: str = "memories") -> str:
 
 
 def table_of(entries: Sequence[Entry]) -> Table:
-    from ..scopes import label
+    from ..model.scopes import label
 
     rows = [
         [entry.id[:8], when(record.updated_at), label(entry.owner), "★ " * record.pinned + short(record.text)]

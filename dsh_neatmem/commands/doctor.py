@@ -13,16 +13,17 @@ from typing import Literal
 import anyio
 
 from .. import __version__
-from .. import profile as profiles
-from ..account import Account, data_folder
 from ..capture.outbox import backlog
 from ..config import Settings
+from ..context import Context, data_folder
 from ..curation import catalog, cleanup, distil, projections
 from ..curation.reconcile import reconcile
+from ..dsh import profile as profiles
 from ..errors import Error, NeatMemError
 from ..instructions import Instructions
+from ..ledger import notes
+from ..model.scopes import UNOWNED, View
 from ..recall.audit import latest_recalls
-from ..scopes import UNOWNED, View
 from .common import count
 from .table import Call
 
@@ -53,7 +54,7 @@ def _installation(call: Call) -> Iterator[Check]:
     bundles = {name: bundle for name in names if (bundle := profiles.installed_bundle(call.home, name))}
     if not bundles and not call.session:
         yield Check("plugin", "warn", "in no profile", "Run `dsh-neatmem install --profile web`.")
-    scripts = [path.relative_to(_PACKAGE) for path in (_PACKAGE / "host").glob("*.js")]
+    scripts = [path.relative_to(_PACKAGE) for path in (_PACKAGE / "bridge").glob("*.js")]
     for name, bundle in bundles.items():
         version, folder = profiles.installed_version(call.home, name), bundle / _PACKAGE.name
         differ = [
@@ -102,13 +103,13 @@ def _integrity(path: Path) -> str:
         return str(error)
 
 
-async def _ledger(call: Call, account: Account, view: View) -> AsyncIterator[Check]:
-    realm = account.realm
-    host = call.host_version or realm.note("host version")
+async def _ledger(call: Call, context: Context, view: View) -> AsyncIterator[Check]:
+    user_ledger = context.user_ledger
+    host = call.host_version or user_ledger.note(notes.HOST_VERSION)
     yield _judged(
         "host", f"DSH {host}" if host else "has not run the plugin yet", "Start DSH.", is_wrong=not host
     )
-    found = await anyio.to_thread.run_sync(_integrity, account.ledger.path)
+    found = await anyio.to_thread.run_sync(_integrity, context.ledger.path)
     yield _judged(
         "ledger",
         found,
@@ -116,7 +117,7 @@ async def _ledger(call: Call, account: Account, view: View) -> AsyncIterator[Che
         is_wrong=found != "ok",
         level="bad",
     )
-    queue = backlog(realm)
+    queue = backlog(user_ledger)
     remedy = "See `dsh-neatmem outbox list`, then `outbox retry`, `adopt` or `drop`."
     finding = ", ".join(f"{number:,} {state}" for state, number in queue.items())
     yield _judged(
@@ -125,16 +126,16 @@ async def _ledger(call: Call, account: Account, view: View) -> AsyncIterator[Che
         remedy,
         is_wrong=queue["set aside"] or queue["left behind"] or queue["waiting"] > 20,
     )
-    if problem := realm.note("extraction problem"):
+    if problem := user_ledger.note(notes.EXTRACTION_PROBLEM):
         yield Check(
             "extraction", "warn", problem, "Check the server's model key and its log; the messages are kept."
         )
-    route, problem = distil.route(realm, account.settings), realm.note("distillation problem")
-    finding = f"{route.model}, {max(distil.tokens_left(account), 0):,} tokens left today" if route else "off"
+    route, problem = distil.route(user_ledger, context.settings), user_ledger.note(notes.DISTILLATION_PROBLEM)
+    finding = f"{route.model}, {max(distil.tokens_left(context), 0):,} tokens left today" if route else "off"
     yield _judged(
         "distillation", finding, f"{problem} Choose another model with `distill`.", is_wrong=route and problem
     )
-    today = realm.counted(date.today())
+    today = user_ledger.counted(date.today())
     yield Check(
         "today",
         "ok",
@@ -142,7 +143,7 @@ async def _ledger(call: Call, account: Account, view: View) -> AsyncIterator[Che
             f"{today.get(name, 0):,} {name}" for name in ("writes", "pending", "rejections", "injections")
         ),
     )
-    if recalls := latest_recalls(account):
+    if recalls := latest_recalls(context):
         used = sum(each.chars for each in recalls) / sum(each.budget for each in recalls)
         oversize = {line.id for each in recalls for line in each.lines if line.reason == "oversize"}
         finding = f"{used:.0%} used over the last recalls ({len(recalls)}); {len(oversize)} too large"
@@ -151,13 +152,13 @@ async def _ledger(call: Call, account: Account, view: View) -> AsyncIterator[Che
         )
 
 
-async def _memories(call: Call, account: Account, view: View) -> AsyncIterator[Check]:
+async def _memories(call: Call, context: Context, view: View) -> AsyncIterator[Check]:
     with anyio.move_on_after(_PING_S) as waited:
-        name = await account.client.ping()
+        name = await context.client.ping()
     if waited.cancelled_caught:
         raise NeatMemError(f"The memory server gave no answer in {_PING_S} s.")
-    await catalog.model_loaded(account)
-    stats = await account.client.stats(check=True)
+    await catalog.model_loaded(context)
+    stats = await context.client.stats(check=True)
     yield Check("server", "ok", name)
     if stats:
         remedy = "Run `export`, move server.sqlite away, and `import`."
@@ -166,15 +167,15 @@ async def _memories(call: Call, account: Account, view: View) -> AsyncIterator[C
         yield Check(
             "search", "ok", ": ".join(filter(None, [_SEARCH_MODES[search["mode"]], search["detail"]]))
         )
-    await reconcile(account)
+    await reconcile(context)
     active = junk = 0
-    async for chunk in catalog.active_chunks(account, catalog.Where(view), call.progress):
+    async for chunk in catalog.active_chunks(context, catalog.Where(view), call.progress):
         active += len(chunk)
         junk += len(cleanup.junk_among(chunk))
-    kept = catalog.kept_counts(account, view)
+    kept = catalog.kept_counts(context, view)
     finding = ", ".join([f"{active:,} active", *(f"{kept[state]:,} {state}" for state in catalog.STATES[1:])])
     yield _judged("memories", finding, "Review them with `list --state pending`.", is_wrong=kept["pending"])
-    if unowned := (await catalog.active_by_owner(account)).get(UNOWNED):
+    if unowned := (await catalog.active_by_owner(context)).get(UNOWNED):
         yield Check(
             "ownership",
             "warn",
@@ -186,14 +187,14 @@ async def _memories(call: Call, account: Account, view: View) -> AsyncIterator[C
     )
     yield _judged("junk", f"{junk:,}", "Run `purge`.", is_wrong=junk)
     sql = "SELECT count(*), total(state = 'active') FROM memories WHERE realm = ? AND verdict = 'reject'"
-    [(blocked, still)] = account.realm.rows(sql)
+    [(blocked, still)] = context.user_ledger.rows(sql)
     yield Check(
         "value gate",
         "ok",
         f"blocks nothing; it would have blocked {blocked:,}, of which you kept {still:,.0f}",
     )
-    await projections.refresh(account, call.progress)
-    yield Check("projections", "ok", str(projections.paths(account)["MEMORY"]))
+    await projections.refresh(context, call.progress)
+    yield Check("projections", "ok", str(projections.paths(context)["MEMORY"]))
 
 
 async def examine(call: Call) -> list[Check]:
@@ -203,11 +204,11 @@ async def examine(call: Call) -> list[Check]:
         checks += _installation(call)
         checks += _configuration(call, call.settings())
         stage = "stores"
-        account = await call.account()
-        view = account.view(call.cwd, call.session, everything=call.session is None)
-        async for check in _ledger(call, account, view):
+        context = await call.context()
+        view = context.view(call.cwd, call.session, everything=call.session is None)
+        async for check in _ledger(call, context, view):
             checks.append(check)
-        async for check in _memories(call, account, view):
+        async for check in _memories(call, context, view):
             checks.append(check)
     except NeatMemError as error:
         checks.append(

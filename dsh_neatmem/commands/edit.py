@@ -11,28 +11,28 @@ from .common import ID, IDS, PROJECT, SESSION, begin, changed, conversation_of, 
 from .table import Call, Result, arg, command, text
 
 if TYPE_CHECKING:
-    from ..account import Account
+    from ..context import Context
     from ..curation.entries import Entry
-    from ..scopes import View
+    from ..model.scopes import View
 
 _SCOPES = ["user", "project", "session"]
 _YES = arg("--yes", "do not ask", action="store_true")
 
 
-async def found(call: Call, ids: list[str]) -> tuple[Account, list[Entry]]:
+async def found(call: Call, ids: list[str]) -> tuple[Context, list[Entry]]:
     from ..curation.catalog import find
 
-    account, view = await begin(call)
-    return account, await find(account, view, ids)
+    context, view = await begin(call)
+    return context, await find(context, view, ids)
 
 
 async def _target(
     call: Call, scope: str | None, project: str | None, session: str | None
-) -> tuple[Account, View]:
-    account, view = await begin(call)
-    view = await in_project(call, account, view, project)
-    return account, replace(
-        view, session=conversation_of(call, account, session).id
+) -> tuple[Context, View]:
+    context, view = await begin(call)
+    view = await in_project(call, context, view, project)
+    return context, replace(
+        view, session=conversation_of(call, context, session).id
     ) if scope == "session" else view
 
 
@@ -53,15 +53,15 @@ async def remember(
     call: Call, text: str, scope: str | None, project: str | None, session: str | None, pin: bool
 ) -> Result:
     from ..curation import edits
-    from ..scopes import label
+    from ..model.scopes import label
 
     scope = scope or ("session" if session else "project" if project else None)
-    account, view = await _target(call, scope, project, session)
-    entry, is_new = await edits.remember(account, view, text, scope)
+    context, view = await _target(call, scope, project, session)
+    entry, is_new = await edits.remember(context, view, text, scope)
     if entry.record.state != "active":
         raise InputError(f"{entry.record.note} It is kept as pending memory {entry.id[:8]}.")
     if pin:
-        await edits.pin(account, [entry], True)
+        await edits.pin(context, [entry], True)
         entry.record.pinned = True
     await finish(call)
     said = f"{'Remembered' if is_new else 'Already remembered'} as {entry.id[:8]} ({label(entry.owner)})."
@@ -72,8 +72,8 @@ async def remember(
 async def edit(call: Call, id: str, text: str) -> Result:
     from ..curation import edits
 
-    account, [entry] = await found(call, [id])
-    stored = await edits.edit(account, entry, text)
+    context, [entry] = await found(call, [id])
+    stored = await edits.edit(context, entry, text)
     await finish(call)
     return Result({"id": entry.id, "text": stored}, f"Changed {entry.id[:8]}.{_masking(stored, text)}")
 
@@ -82,9 +82,9 @@ async def edit(call: Call, id: str, text: str) -> Result:
 async def revert(call: Call, id: str) -> Result:
     from ..curation import edits
 
-    account, [entry] = await found(call, [id])
+    context, [entry] = await found(call, [id])
     edits.require([entry], "active", "pending", "archived")
-    stored = await edits.revert(account, entry)
+    stored = await edits.revert(context, entry)
     await finish(call)
     return Result({"id": entry.id, "text": stored}, f"{entry.id[:8]} says again: {stored}")
 
@@ -92,8 +92,8 @@ async def revert(call: Call, id: str) -> Result:
 async def _pin(call: Call, ids: list[str], pinned: bool) -> Result:
     from ..curation import edits
 
-    account, entries = await found(call, ids)
-    await edits.pin(account, entries, pinned)
+    context, entries = await found(call, ids)
+    await edits.pin(context, entries, pinned)
     await finish(call)
     return changed(entries, "Pinned {}." if pinned else "Unpinned {}.")
 
@@ -121,15 +121,15 @@ async def scope(
     call: Call, ids: list[str], scope: str, unowned: bool, project: str | None, session: str | None
 ) -> Result:
     from ..curation import catalog, edits
-    from ..scopes import View, label
+    from ..model.scopes import View, label
 
     if bool(ids) == unowned:
         raise InputError("Give either ids or --unowned.")
-    account, view = await _target(call, scope, project, session)
-    owner, entries = edits.owner_for(view, scope), await catalog.find(account, view, ids)
+    context, view = await _target(call, scope, project, session)
+    owner, entries = edits.owner_for(view, scope), await catalog.find(context, view, ids)
     for state in ("active", "pending") if unowned else ():
-        entries += await catalog.every(account, catalog.Where(View(everything=True), state, "unowned"))
-    await edits.rescope(account, entries, owner, call.progress)
+        entries += await catalog.every(context, catalog.Where(View(everything=True), state, "unowned"))
+    await edits.rescope(context, entries, owner, call.progress)
     await finish(call, is_bulk=unowned)
     return changed(entries, f"Moved {{}} to {label(owner)}.")
 
@@ -137,8 +137,8 @@ async def scope(
 async def change_state(call: Call, ids: list[str], operation: str, sentence: str) -> Result:
     from ..curation import edits
 
-    account, entries = await found(call, ids)
-    await getattr(edits, operation)(account, entries, call.progress)
+    context, entries = await found(call, ids)
+    await getattr(edits, operation)(context, entries, call.progress)
     await finish(call)
     return changed(entries, sentence)
 
@@ -173,7 +173,7 @@ async def trash_list(call: Call, limit: int, cursor: str | None) -> Result:
     return Result({"count": number}, f"The trash holds {count(number)} of this scope. {TRASH_IS_LOCAL}")
 
 
-async def _erase(call: Call, account: Account, entries: list[Entry], yes: bool) -> Result:
+async def _erase(call: Call, context: Context, entries: list[Entry], yes: bool) -> Result:
     from ..curation.edits import require
     from ..curation.erase import erase
 
@@ -181,7 +181,7 @@ async def _erase(call: Call, account: Account, entries: list[Entry], yes: bool) 
     question = f"Delete {count(len(entries))} for good?"
     if entries and not (yes or call.confirm(question)):
         raise InputError(f"{question} Nothing was deleted. To confirm, run it again with --yes.")
-    remarks = await erase(account, entries)
+    remarks = await erase(context, entries)
     said = f"Deleted {count(len(entries))} for good." if entries else "The trash is empty."
     return Result({"ids": [entry.id for entry in entries], "remarks": remarks}, " ".join([said, *remarks]))
 
@@ -195,5 +195,5 @@ async def trash_delete(call: Call, ids: list[str], yes: bool) -> Result:
 async def trash_empty(call: Call, yes: bool) -> Result:
     from ..curation.catalog import Where, every
 
-    account, view = await begin(call)
-    return await _erase(call, account, await every(account, Where(view, "trashed")), yes)
+    context, view = await begin(call)
+    return await _erase(call, context, await every(context, Where(view, "trashed")), yes)

@@ -12,13 +12,13 @@ def _messages(number: int) -> str:
 
 
 async def _deliver(call: Call, said: str, number: int) -> Result:
-    from ..capture import delivery, extraction, outbox
+    from ..capture import delivery, flush, outbox
 
-    account = await call.account()
-    total = outbox.backlog(account.realm)["waiting"]
-    handled = await delivery.deliver(account, lambda done: call.progress("Delivering", done, total))
-    await extraction.flush(account)
-    refused = outbox.backlog(account.realm)["set aside"]
+    context = await call.context()
+    total = outbox.backlog(context.user_ledger)["waiting"]
+    handled = await delivery.deliver(context, lambda done: call.progress("Delivering", done, total))
+    await flush.flush_conversations(context)
+    refused = outbox.backlog(context.user_ledger)["set aside"]
     outcome = f"Set aside: {refused:,}; see `outbox list`." if refused else "Nothing waits now."
     return Result(
         {"changed": number, "handled": handled, "set_aside": refused},
@@ -35,8 +35,11 @@ async def _deliver(call: Call, said: str, number: int) -> Result:
 async def list_(call: Call, limit: int) -> Result:
     from ..capture import outbox
 
-    realm = (await call.account()).realm
-    queued, counts = outbox.queued(realm, max(0, min(limit, 10**6)), call.session), outbox.backlog(realm)
+    user_ledger = (await call.context()).user_ledger
+    queued, counts = (
+        outbox.queued(user_ledger, max(0, min(limit, 10**6)), call.session),
+        outbox.backlog(user_ledger),
+    )
     rows = [
         [
             each.id,
@@ -59,7 +62,7 @@ async def list_(call: Call, limit: int) -> Result:
 async def retry(call: Call, ids: list[int]) -> Result:
     from ..capture import outbox
 
-    number = await outbox.requeue((await call.account()).realm, ids)
+    number = await outbox.requeue((await call.context()).user_ledger, ids)
     return await _deliver(call, f"Put back {_messages(number)}.", number)
 
 
@@ -74,7 +77,7 @@ async def drop(call: Call, ids: list[int], set_aside: bool) -> Result:
 
     if bool(ids) == set_aside:
         raise InputError("Give either numbers or --set-aside.")
-    number = await outbox.drop((await call.account()).realm, ids)
+    number = await outbox.drop((await call.context()).user_ledger, ids)
     return Result({"dropped": number}, f"Dropped {_messages(number)}.")
 
 
@@ -89,5 +92,5 @@ async def drop(call: Call, ids: list[int], set_aside: bool) -> Result:
 async def adopt(call: Call, ids: list[int], server: str | None, user: str | None) -> Result:
     from ..capture import outbox
 
-    number = await outbox.adopt((await call.account()).realm, ids, server, user)
+    number = await outbox.adopt((await call.context()).user_ledger, ids, server, user)
     return await _deliver(call, f"Adopted {_messages(number)}.", number)

@@ -30,8 +30,8 @@ async def reject(call: Call, ids: str, reason: str | None) -> Result:
         (n for n, word in enumerate(rest) if not re.fullmatch(r"(?i)(?=.*\d|.{8})[0-9a-f-]{4,}", word)),
         len(rest),
     )
-    account, entries = await found(call, [first, *rest[:end]])
-    await edits.reject(account, entries, reason or " ".join(rest[end:]), call.progress)
+    context, entries = await found(call, [first, *rest[:end]])
+    await edits.reject(context, entries, reason or " ".join(rest[end:]), call.progress)
     await finish(call)
     return changed(entries, "Archived and blacklisted {}. `restore` undoes it.")
 
@@ -47,20 +47,20 @@ async def conflict(call: Call, choice: str | None, ids: list[str], all: bool) ->
     from ..curation import catalog, conflicts
     from ..curation.reconcile import reconcile
 
-    account, view = await begin(call)
-    await reconcile(account)
+    context, view = await begin(call)
+    await reconcile(context)
     if choice is None:
-        disputes = await conflicts.waiting(account, view, _SHOWN)
+        disputes = await conflicts.waiting(context, view, _SHOWN)
         rows = [[each.new.id[:8], short(each.old_text), short(each.new.record.text)] for each in disputes]
-        total = catalog.kept_counts(account, view)["conflicts"]
+        total = catalog.kept_counts(context, view)["conflicts"]
         hint = f"{total:,} in all. Settle with `conflict keep-new|keep-old|keep-both <id>`."
         data = {"conflicts": [each.as_json() for each in disputes], "total": total}
         return Result(data, Table(["id", "old", "new"], rows), hint if total else "No conflicts.")
     if bool(ids) == all:
         raise InputError("Give either ids or --all.")
-    named = await catalog.find(account, view, ids)
-    disputes = await (conflicts.waiting(account, view) if all else conflicts.of(account, named))
-    await conflicts.resolve(account, disputes, choice, call.progress)
+    named = await catalog.find(context, view, ids)
+    disputes = await (conflicts.waiting(context, view) if all else conflicts.of(context, named))
+    await conflicts.resolve(context, disputes, choice, call.progress)
     await finish(call, is_bulk=all)
     return changed([each.new for each in disputes], f"Settled the conflicts of {{}}: {choice}.")
 
@@ -74,17 +74,17 @@ async def conflict(call: Call, choice: str | None, ids: list[str], all: bool) ->
 async def purge(call: Call, action: str | None, dry_run: bool) -> Result:
     from ..curation import cleanup
 
-    account, view = await begin(call)
+    context, view = await begin(call)
     if action and dry_run:
         raise InputError("--dry-run does not go with undo.")
     if action:
-        restored = await cleanup.undo_purge(account, view, call.progress)
+        restored = await cleanup.undo_purge(context, view, call.progress)
         await finish(call, is_bulk=True)
         return changed(restored, "Restored {}.")
-    junk = await cleanup.find_junk(account, view, call.progress)
+    junk = await cleanup.find_junk(context, view, call.progress)
     said = f"Found {count(len(junk))} to purge." if junk else "No junk found."
     if junk and not dry_run:
-        await cleanup.purge(account, junk, call.progress)
+        await cleanup.purge(context, junk, call.progress)
         await finish(call, is_bulk=True)
         said = f"Archived and blacklisted {count(len(junk))}. `purge undo` puts them back."
     rows = [[each.entry.id[:8], each.reason, short(each.entry.record.text)] for each in junk[:_SHOWN]]
@@ -100,8 +100,8 @@ async def purge(call: Call, action: str | None, dry_run: bool) -> Result:
 async def integrate(call: Call, action: str | None) -> Result:
     from ..curation import cleanup
 
-    account, view = await begin(call)
-    groups = await cleanup.find_groups(account, view, call.progress)
+    context, view = await begin(call)
+    groups = await cleanup.find_groups(context, view, call.progress)
     number = count(len(groups), "group", "groups")
     said = (
         f"{number}. `integrate run` merges each and archives the originals."
@@ -109,7 +109,7 @@ async def integrate(call: Call, action: str | None) -> Result:
         else "No near-duplicates."
     )
     if groups and action:
-        await cleanup.integrate(account, groups, call.progress)
+        await cleanup.integrate(context, groups, call.progress)
         await finish(call, is_bulk=True)
         said = f"Merged {number}, and archived the originals."
     shown = [

@@ -1,6 +1,6 @@
 """Commands that put the plugin into a host, or start a host or a server."""
 
-from .. import profile as profiles
+from ..dsh import profile as profiles
 from ..errors import InputError
 from .table import Call, Result, arg, command
 
@@ -23,8 +23,8 @@ def _profile(call: Call) -> str:
     shell_only=True,
 )
 def install(call: Call, server: str | None) -> Result:
-    from ..setup import install as installer
-    from ..setup.moving import advice
+    from ..dsh import install as installer
+    from ..dsh.predecessors import advice
 
     profile = _profile(call)
     done = installer.install(call.home, profile, server)
@@ -44,8 +44,8 @@ def install(call: Call, server: str | None) -> Result:
 
 @command("uninstall", "Take the plugin out of a DSH profile, and keep the data", shell_only=True)
 def uninstall(call: Call) -> Result:
-    from ..account import data_folder
-    from ..setup import install as installer
+    from ..context import data_folder
+    from ..dsh import install as installer
 
     profile = _profile(call)
     removed = installer.uninstall(call.home, profile)
@@ -69,9 +69,9 @@ def uninstall(call: Call) -> Result:
 def serve(
     call: Call, host: str, port: int, data: str | None, api_key: str | None, model: str | None
 ) -> Result:
-    from ..account import data_folder, embedding_model
     from ..config import load_settings
-    from ..setup.install import require_server_extra
+    from ..context import data_folder, embedding_model
+    from ..dsh.install import require_server_extra
 
     require_server_extra()
     from fake_server import ServerError
@@ -88,7 +88,7 @@ def serve(
 
 @command("chat", "Talk in the real host, and see what each turn recalls", shell_only=True)
 def chat(call: Call) -> Result:
-    from ..setup.chat import chat as converse
+    from ..dsh.chat import chat as converse
 
     if call.profile not in (None, profiles.CHAT_PROFILE):
         raise InputError(f"chat runs in a profile of its own, {profiles.CHAT_PROFILE}. Leave out --profile.")

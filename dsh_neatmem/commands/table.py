@@ -30,7 +30,23 @@ from .result import Result, Table
 
 __all__ = ["Call", "Command", "Result", "Table", "arg", "command", "commands", "parse", "split_line", "text"]
 
-_MODULES = ("browse", "edit", "review", "audit", "transfer", "outbox", "instructions", "panel", "setup")
+_MODULES = (
+    "briefing",
+    "browse",
+    "edit",
+    "forget",
+    "review",
+    "audit",
+    "projects",
+    "transfer",
+    "learn",
+    "backups",
+    "outbox",
+    "instructions",
+    "panel",
+    "mcp",
+    "setup",
+)
 _TOKEN = re.compile(r"""(["'])(.*?)\1(?!\S)|\S+""", re.DOTALL)
 Handler = TypeVar("Handler", bound=Callable[..., Result | Awaitable[Result]])
 

@@ -28,12 +28,12 @@ async def import_(call: Call, path: str, dry_run: bool, assign: str | None, proj
     from ..transfer.read import read
 
     bundle = await anyio.to_thread.run_sync(read, call.path(path))
-    account, view = await begin(call)
+    context, view = await begin(call)
     assign = assign or ("project" if project else None)
-    owner = owner_for(await in_project(call, account, view, project), assign) if assign else None
-    plan = await plan_import(account, bundle, owner, call.progress)
+    owner = owner_for(await in_project(call, context, view, project), assign) if assign else None
+    plan = await plan_import(context, bundle, owner, call.progress)
     if not dry_run:
-        await apply_import(account, plan, call.progress)
+        await apply_import(context, plan, call.progress)
         await finish(call, is_bulk=True)
     report = plan.report
     states = ", ".join(f"{number:,} {state}" for state, number in report.imported.items())
@@ -68,13 +68,13 @@ async def import_(call: Call, path: str, dry_run: bool, assign: str | None, proj
 async def export(call: Call, file: str, force: bool) -> Result:
     import anyio
 
-    from ..account import data_folder
-    from ..capture import delivery, extraction, outbox
+    from ..capture import delivery, flush, outbox
+    from ..context import data_folder
     from ..files import private_folder
     from ..transfer import archive
     from ..transfer.exporting import collect
 
-    account, _ = await begin(call)
+    context, _ = await begin(call)
     # Not into a conversation's workspace unasked: the agent reads it, and git may publish it.
     path = call.path(file) if file or not call.session else private_folder(data_folder(call.home) / "exports")
     if path.is_dir():
@@ -84,11 +84,11 @@ async def export(call: Call, file: str, force: bool) -> Result:
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}.")
     with suppress(NeatMemError):
-        await delivery.deliver(account)
-        await extraction.flush(account)
-    bundle = await collect(account, call.progress)
+        await delivery.deliver(context)
+        await flush.flush_conversations(context)
+    bundle = await collect(context, call.progress)
     await anyio.to_thread.run_sync(archive.write, path, bundle)
-    left = sum(outbox.backlog(account.realm).values())
+    left = sum(outbox.backlog(context.user_ledger).values())
     said = f"Exported {count(len(bundle.records))} to {path}."
     remark = f" {count(left, 'message', 'messages')} in the outbox had not become memories yet." * bool(left)
     return Result({"file": str(path), "memories": len(bundle.records), "in_outbox": left}, said + remark)

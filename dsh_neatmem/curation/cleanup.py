@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 
 import anyio
 
-from ..account import Account
+from ..context import Context
 from ..errors import InputError
-from ..scopes import View
+from ..ledger import notes
+from ..model.scopes import View
 from ..text.junk import junk_reason
 from ..text.similar import merge, near_duplicate_groups
 from . import edits
 from .catalog import Progress, Where, active_chunks, every, quietly
 from .entries import Entry, from_row
-from .moves import loaded, moving
+from .sync import loaded, syncing
 
 
 @dataclass(frozen=True)
@@ -35,35 +36,40 @@ def junk_among(entries: Sequence[Entry]) -> list[Junk]:
     return [Junk(entry, reason) for entry in open_to_doubt if (reason := junk_reason(entry.record.text))]
 
 
-async def find_junk(account: Account, view: View, progress: Progress = quietly) -> list[Junk]:
-    active = active_chunks(account, Where(view), progress)
+async def find_junk(context: Context, view: View, progress: Progress = quietly) -> list[Junk]:
+    active = active_chunks(context, Where(view), progress)
     found = [junk async for chunk in active for junk in junk_among(chunk)]
-    return found + junk_among(await every(account, Where(view, "pending")))
+    return found + junk_among(await every(context, Where(view, "pending")))
 
 
-async def purge(account: Account, junk: Sequence[Junk], progress: Progress = quietly) -> None:
+async def purge(context: Context, junk: Sequence[Junk], progress: Progress = quietly) -> None:
     if not junk:
         return
     reasons = {each.entry.id: each.reason for each in junk}
-    entries = await loaded(account, [each.entry for each in junk], progress)
-    async with moving(account, progress) as mover:
+    entries = await loaded(context, [each.entry for each in junk], progress)
+    async with syncing(context, progress) as writer:
         for entry in entries:
-            edits.retire(mover, entry, "archived", "PURGE", f"junk: {reasons[entry.id]}")
-        account.realm.put_note(mover.db, "last purge", {entry.id: entry.record.state for entry in entries})
+            edits.retire(writer, entry, "archived", "PURGE", f"junk: {reasons[entry.id]}")
+        context.user_ledger.put_note(
+            writer.db, notes.LAST_PURGE, {entry.id: entry.record.state for entry in entries}
+        )
 
 
-async def undo_purge(account: Account, view: View, progress: Progress = quietly) -> list[Entry]:
+async def undo_purge(context: Context, view: View, progress: Progress = quietly) -> list[Entry]:
     """Put back, each in the state it had, those of the last purge that are still in the archive."""
-    states = account.realm.note("last purge", {})
+    states = context.user_ledger.note(notes.LAST_PURGE)
     sql = "SELECT * FROM memories WHERE realm = ? AND id = ? AND state = 'archived'"
     entries = [
-        from_row(row) for each in states for row in account.realm.rows(sql, each) if view.sees(row["owner"])
+        from_row(row)
+        for each in states
+        for row in context.user_ledger.rows(sql, each)
+        if view.sees(row["owner"])
     ]
     if not entries:
         raise InputError("There is no purge to undo.")
-    async with moving(account, progress) as mover:
+    async with syncing(context, progress) as writer:
         for entry in entries:
-            edits.activate(mover, entry, "RESTORE", states[entry.id])
+            edits.activate(writer, entry, "RESTORE", states[entry.id])
     return entries
 
 
@@ -79,19 +85,19 @@ def _groups(entries: Sequence[Entry]) -> list[Group]:
     return [Group(members, merge([entry.record.text for entry in members])) for members in found]
 
 
-async def find_groups(account: Account, view: View, progress: Progress = quietly) -> list[Group]:
+async def find_groups(context: Context, view: View, progress: Progress = quietly) -> list[Group]:
     """Near-duplicates, never across scopes."""
-    return await anyio.to_thread.run_sync(_groups, await every(account, Where(view), progress))
+    return await anyio.to_thread.run_sync(_groups, await every(context, Where(view), progress))
 
 
-async def integrate(account: Account, groups: Sequence[Group], progress: Progress = quietly) -> None:
+async def integrate(context: Context, groups: Sequence[Group], progress: Progress = quietly) -> None:
     """Replace each group by its merged text, and archive the originals."""
     for start in range(0, len(groups), 100):
         progress("Merging", start, len(groups))
         whole = [
-            (group.merged, await loaded(account, group.entries)) for group in groups[start : start + 100]
+            (group.merged, await loaded(context, group.entries)) for group in groups[start : start + 100]
         ]
-        async with moving(account) as mover:
+        async with syncing(context) as writer:
             for text, entries in whole:
                 records = [entry.record for entry in entries]
                 newest = max(record.updated_at or 0 for record in records)
@@ -103,6 +109,6 @@ async def integrate(account: Account, groups: Sequence[Group], progress: Progres
                     recalled=sum(record.recalled for record in records),
                     note=f"merged from {', '.join(record.id[:8] for record in records[:20])}",
                 )
-                mover.put(merged)
+                writer.put(merged)
                 for entry in entries:
-                    mover.move(entry, "MERGE", state="archived", note="merged with its near-duplicates")
+                    writer.move(entry, "MERGE", state="archived", note="merged with its near-duplicates")

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..account import Account
+from ..context import Context
 from ..errors import InputError
-from ..scopes import View
+from ..model.scopes import View
 from . import edits
 from .catalog import Progress, from_ledger_row, quietly
 from .entries import Entry, annotate, earlier_text
-from .moves import loaded, moving
+from .sync import loaded, syncing
 
 CHOICES = ("keep-new", "keep-old", "keep-both")
 
@@ -30,64 +30,64 @@ class Dispute:
         }
 
 
-async def _dispute(account: Account, entry: Entry) -> Dispute | None:
+async def _dispute(context: Context, entry: Entry) -> Dispute | None:
     other = entry.record.conflict_with
     if other == entry.id:
-        [entry] = await loaded(account, [entry])
+        [entry] = await loaded(context, [entry])
         earlier = earlier_text(entry.record)
         return Dispute(entry, earlier) if earlier else None
-    for row in account.realm.rows("SELECT * FROM memories WHERE realm = ? AND id = ?", other):
-        if (old := await from_ledger_row(account, row)) and old.record.state == "active":
+    for row in context.user_ledger.rows("SELECT * FROM memories WHERE realm = ? AND id = ?", other):
+        if (old := await from_ledger_row(context, row)) and old.record.state == "active":
             return Dispute(entry, old.record.text, old)
     return None
 
 
-async def waiting(account: Account, view: View, limit: int | None = None) -> list[Dispute]:
+async def waiting(context: Context, view: View, limit: int | None = None) -> list[Dispute]:
     """Newest first. One whose other side has gone is closed on the way."""
     sql = (
         "SELECT * FROM memories INDEXED BY memories_in_conflict WHERE realm = ? AND conflict IS NOT NULL"
         " ORDER BY changed_at DESC"
     )
     found: list[Dispute] = []
-    for row in account.realm.rows(sql):
+    for row in context.user_ledger.rows(sql):
         if len(found) == limit:
             break
         if view.sees(row["owner"]):
-            entry = await from_ledger_row(account, row)
-            if dispute := entry and await _dispute(account, entry):
+            entry = await from_ledger_row(context, row)
+            if dispute := entry and await _dispute(context, entry):
                 found.append(dispute)
             else:
                 close = "UPDATE memories SET conflict = NULL WHERE realm = ? AND id = ?"
-                await account.ledger.execute(close, account.realm.id, row["id"])
+                await context.ledger.execute(close, context.user_ledger.id, row["id"])
     return found
 
 
-async def of(account: Account, entries: Sequence[Entry]) -> list[Dispute]:
+async def of(context: Context, entries: Sequence[Entry]) -> list[Dispute]:
     disputes = []
     for entry in entries:
-        if not (dispute := await _dispute(account, entry)):
+        if not (dispute := await _dispute(context, entry)):
             raise InputError(f"Memory {entry.id[:8]} is in no conflict.")
         disputes.append(dispute)
     return disputes
 
 
-async def _resolve_replacement(account: Account, dispute: Dispute, choice: str) -> None:
+async def _resolve_replacement(context: Context, dispute: Dispute, choice: str) -> None:
     new = dispute.new
     if choice == "keep-old":
-        await edits.edit(account, new, dispute.old_text)
-    async with moving(account) as mover:
-        annotate(mover.db, account, new, conflict=None)
+        await edits.edit(context, new, dispute.old_text)
+    async with syncing(context) as writer:
+        annotate(writer.db, context, new, conflict=None)
         if choice == "keep-old":  # the overruled text can be found, and restored, in the archive
             copy = edits.new_record(new.record.text, new.owner, "conflict", at=new.record.updated_at)
             edits.retire(
-                mover, Entry(replace(copy, id=copy.id[-36:])), "archived", "REJECT", "the old text was kept"
+                writer, Entry(replace(copy, id=copy.id[-36:])), "archived", "REJECT", "the old text was kept"
             )
         elif choice == "keep-both":
-            mover.put(edits.new_record(dispute.old_text, new.owner, "conflict", at=new.record.created_at))
+            writer.put(edits.new_record(dispute.old_text, new.owner, "conflict", at=new.record.created_at))
 
 
 async def resolve(
-    account: Account, disputes: Sequence[Dispute], choice: str, progress: Progress = quietly
+    context: Context, disputes: Sequence[Dispute], choice: str, progress: Progress = quietly
 ) -> None:
     if choice not in CHOICES:
         raise InputError(f"The choice is {choice!r}; it must be one of {', '.join(CHOICES)}.")
@@ -95,15 +95,15 @@ async def resolve(
     for done, dispute in enumerate(disputes):
         progress("Resolving", done, len(disputes))
         if dispute.old is None:
-            await _resolve_replacement(account, dispute, choice)
+            await _resolve_replacement(context, dispute, choice)
             continue
         is_lost = choice == "keep-new" and dispute.old.id not in superseded
-        new, *losers = await loaded(account, [dispute.new, *([dispute.old] if is_lost else [])])
+        new, *losers = await loaded(context, [dispute.new, *([dispute.old] if is_lost else [])])
         superseded.add(dispute.old.id)
-        async with moving(account) as mover:
+        async with syncing(context) as writer:
             if choice == "keep-old":
-                edits.retire(mover, new, "archived", "REJECT", "the old text was kept")
+                edits.retire(writer, new, "archived", "REJECT", "the old text was kept")
             else:
-                edits.activate(mover, new, "CONFIRM")
+                edits.activate(writer, new, "CONFIRM")
             for loser in losers:
-                edits.retire(mover, loser, "archived", "SUPERSEDE")
+                edits.retire(writer, loser, "archived", "SUPERSEDE")

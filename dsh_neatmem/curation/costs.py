@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from ..account import Account
+from ..context import Context
 from ..errors import NeatMemError
 
 KINDS = ("injection", "distillation", "encoding")
@@ -25,13 +25,13 @@ class Costs:
     days: dict[str, dict[str, Cost]]  # oldest first
 
 
-async def costs(account: Account, days: int = 14) -> Costs:
+async def costs(context: Context, days: int = 14) -> Costs:
     counted: dict[str, Counter[str]] = defaultdict(Counter)
-    for day, name, value in account.realm.rows("SELECT day, name, value FROM counters WHERE realm = ?"):
+    for day, name, value in context.user_ledger.rows("SELECT day, name, value FROM counters WHERE realm = ?"):
         counted[day][name] = value
     stats = None
     with suppress(NeatMemError):
-        stats = await account.client.stats()
+        stats = await context.client.stats()
     for row in stats["encoding"]["days"] if stats else []:
         counted[row["day"]].update(encoding_tokens=row["tokens"], encoding_bytes=row["bytes"])
 

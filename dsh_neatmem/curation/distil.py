@@ -9,14 +9,14 @@ from datetime import date
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ..account import Account
-from ..capture.outbox import without_held
+from ..capture.outbox import without_deleted
 from ..config import Settings
+from ..context import Context
 from ..errors import Error, InputError
-from ..ledger import Realm
+from ..ledger import UserLedger, notes
 from ..ledger.conversations import mode_of, writes
-from ..sanitize import both_ends, memory_text
-from ..scopes import USER, View, run_id
+from ..model.scopes import USER, View, run_id
+from ..privacy.sanitize import both_ends, memory_text
 from ..text.gate import verdict
 from ..text.junk import junk_reason
 from ..text.personal import is_personal
@@ -25,7 +25,7 @@ from ..text.tokens import estimate_tokens
 from .catalog import Where, search
 from .edits import new_record
 from .entries import annotate
-from .moves import moving
+from .sync import syncing
 
 _WINDOW_CHARS = 12_000
 _REPLY_TOKENS = 2048
@@ -63,33 +63,37 @@ class _Fact(BaseModel):
 Ask = Callable[[Route, str, str, int], Awaitable[Answer]]
 
 
-def route(realm: Realm, settings: Settings) -> Route | None:
+def route(user_ledger: UserLedger, settings: Settings) -> Route | None:
     """The one chosen by command or in the panel, else the config's."""
-    provider, model = realm.note("distil route") or (settings.distill_provider, settings.distill_model)
+    provider, model = user_ledger.note(notes.DISTIL_ROUTE) or (
+        settings.distill_provider,
+        settings.distill_model,
+    )
     return Route(provider, model) if model else None
 
 
-def routes(realm: Realm) -> list[Route]:
+def routes(user_ledger: UserLedger) -> list[Route]:
     """The host's routes, as a running host last listed them."""
-    return [Route(*each) for each in realm.note("routes", [])]
+    return [Route(*each) for each in user_ledger.note(notes.HOST_ROUTES)]
 
 
-async def choose(account: Account, chosen: Route | None) -> None:
-    realm = account.realm
-    if chosen and chosen not in routes(realm):
+async def choose(context: Context, chosen: Route | None) -> None:
+    user_ledger = context.user_ledger
+    if chosen and chosen not in routes(user_ledger):
         known = (
-            ", ".join(f"{each.provider} {each.model}" for each in routes(realm)) or "none yet; start DSH once"
+            ", ".join(f"{each.provider} {each.model}" for each in routes(user_ledger))
+            or "none yet; start DSH once"
         )
         raise InputError(f"The host has no route {chosen.provider} {chosen.model}. Its routes: {known}.")
-    async with account.ledger.transaction() as db:
-        realm.put_note(db, "distil route", [chosen.provider, chosen.model] if chosen else ["", ""])
+    async with context.ledger.transaction() as db:
+        user_ledger.put_note(db, notes.DISTIL_ROUTE, [chosen.provider, chosen.model] if chosen else ["", ""])
         if chosen is None:
-            db.execute("DELETE FROM transcripts WHERE realm = ?", (realm.id,))
+            db.execute("DELETE FROM transcripts WHERE realm = ?", (user_ledger.id,))
 
 
-def tokens_left(account: Account) -> int:
-    today = account.realm.counted(date.today())
-    return account.settings.distill_daily_tokens - today.get("distillation_tokens", 0)
+def tokens_left(context: Context) -> int:
+    today = context.user_ledger.counted(date.today())
+    return context.settings.distill_daily_tokens - today.get("distillation_tokens", 0)
 
 
 def _facts(reply: str) -> list[_Fact]:
@@ -107,14 +111,14 @@ def _facts(reply: str) -> list[_Fact]:
     return [fact for fact in facts if fact.confidence >= _PLAUSIBLE and not junk_reason(fact.text)]
 
 
-async def _keep(account: Account, fact: _Fact, rows: Sequence[sqlite3.Row]) -> None:
+async def _keep(context: Context, fact: _Fact, rows: Sequence[sqlite3.Row]) -> None:
     project = next((row["owner"] for row in rows if row["owner"] != USER), USER)
-    owner = account.settings.agent_id or (USER if is_personal(fact.text) else project)
-    if account.holds.blocks(fact.text, owner, rows[0]["said_at"]):
+    owner = context.settings.agent_id or (USER if is_personal(fact.text) else project)
+    if context.tombstones.blocks(fact.text, owner, rows[0]["said_at"]):
         return
     where = Where(View(everything=True), owners=(owner, USER))
-    near = await search(account, where, fact.text, 10, 0)
-    waiting = await search(account, replace(where, state="pending"), fact.text, 10, 0)
+    near = await search(context, where, fact.text, 10, 0)
+    waiting = await search(context, replace(where, state="pending"), fact.text, 10, 0)
     if any(same_claim(fact.text, entry.record.text) for entry in near + waiting):
         return
     rival = next(
@@ -133,21 +137,21 @@ async def _keep(account: Account, fact: _Fact, rows: Sequence[sqlite3.Row]) -> N
             note=note,
             conflict_with=rival.id if rival else None,
         )
-    async with moving(account) as mover:
-        mover.put(record)
+    async with syncing(context) as writer:
+        writer.put(record)
         sql = "UPDATE memories SET verdict = ? WHERE realm = ? AND id = ?"
-        mover.db.execute(sql, (verdict(fact.text)[1], account.realm.id, record.id))
+        writer.db.execute(sql, (verdict(fact.text)[1], context.user_ledger.id, record.id))
         if rival:
-            annotate(mover.db, account, rival)
-        account.realm.count(mover.db, **{"pending" if record.state == "pending" else "writes": 1})
+            annotate(writer.db, context, rival)
+        context.user_ledger.count(writer.db, **{"pending" if record.state == "pending" else "writes": 1})
 
 
-def _window(account: Account, session: str) -> tuple[list[sqlite3.Row], str]:
+def _window(context: Context, session: str) -> tuple[list[sqlite3.Row], str]:
     rows: list[sqlite3.Row] = []
     prompt = ""
     sql = "SELECT * FROM transcripts WHERE realm = ? AND session = ? ORDER BY seq LIMIT 200"
-    for row in account.realm.rows(sql, session):
-        text = without_held(account.holds, row["role"], row["content"], row["owner"], row["said_at"])
+    for row in context.user_ledger.rows(sql, session):
+        text = without_deleted(context.tombstones, row["role"], row["content"], row["owner"], row["said_at"])
         line = (
             json.dumps({row["role"]: both_ends(text, _WINDOW_CHARS)}, ensure_ascii=False) + "\n"
             if text
@@ -161,17 +165,17 @@ def _window(account: Account, session: str) -> tuple[list[sqlite3.Row], str]:
 
 
 async def _distil_window(
-    account: Account, ask: Ask, chosen: Route, rows: list[sqlite3.Row], prompt: str
+    context: Context, ask: Ask, chosen: Route, rows: list[sqlite3.Row], prompt: str
 ) -> None:
-    realm = account.realm
+    user_ledger = context.user_ledger
     answer = await ask(chosen, SYSTEM, prompt, _REPLY_TOKENS)
     reported = None if answer.input_tokens is None else answer.input_tokens + (answer.output_tokens or 0)
-    async with account.ledger.transaction() as db:
+    async with context.ledger.transaction() as db:
         guessed = (
             0 if answer.error or reported is not None else estimate_tokens(SYSTEM + prompt + answer.text)
         )
         size = len((SYSTEM + prompt + answer.text).encode(errors="replace"))
-        realm.count(
+        user_ledger.count(
             db, distillation_tokens=reported or guessed, distillation_guessed=guessed, distillation_bytes=size
         )
     if answer.error:
@@ -179,28 +183,32 @@ async def _distil_window(
     try:
         facts = _facts(answer.text)
     except Error:
-        tries = realm.note("distil tries", 0) + 1
-        await realm.save_note("distil tries", tries % _TRIES)
+        tries = user_ledger.note(notes.DISTIL_TRIES) + 1
+        await user_ledger.save_note(notes.DISTIL_TRIES, tries % _TRIES)
         if tries < _TRIES:
             raise
         facts = []  # paid for three times over; the server has extracted these turns anyway
     for fact in facts:
-        await _keep(account, fact, rows)
+        await _keep(context, fact, rows)
 
 
-async def distil(account: Account, ask: Ask, unfinished: Set[str]) -> None:
+async def distil(context: Context, ask: Ask, unfinished: Set[str]) -> None:
     """Work through the finished conversations until the day's budget is spent."""
-    realm = account.realm
+    user_ledger = context.user_ledger
     sql = "SELECT session FROM transcripts WHERE realm = ? GROUP BY session ORDER BY min(seq)"
-    if not realm.rows(sql):
+    if not user_ledger.rows(sql):
         return
-    async with account.ledger.exclusive(f"distil-{realm.id}"):
-        for session in [row[0] for row in realm.rows(sql) if row[0] not in unfinished]:
-            while (window := _window(account, session))[0]:
+    async with context.ledger.exclusive(f"distil-{user_ledger.id}"):
+        for session in [row[0] for row in user_ledger.rows(sql) if row[0] not in unfinished]:
+            while (window := _window(context, session))[0]:
                 rows, prompt = window
-                if prompt and (chosen := route(realm, account.settings)) and writes(mode_of(realm, session)):
-                    if estimate_tokens(SYSTEM + prompt) + _REPLY_TOKENS > tokens_left(account):
+                if (
+                    prompt
+                    and (chosen := route(user_ledger, context.settings))
+                    and writes(mode_of(user_ledger, session))
+                ):
+                    if estimate_tokens(SYSTEM + prompt) + _REPLY_TOKENS > tokens_left(context):
                         return
-                    await _distil_window(account, ask, chosen, rows, prompt)
+                    await _distil_window(context, ask, chosen, rows, prompt)
                 done = "DELETE FROM transcripts WHERE realm = ? AND session = ? AND seq <= ?"
-                await account.ledger.execute(done, realm.id, session, rows[-1]["seq"])
+                await context.ledger.execute(done, user_ledger.id, session, rows[-1]["seq"])

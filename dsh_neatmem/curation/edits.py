@@ -4,17 +4,17 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..account import Account
 from ..client import iso
+from ..context import Context
 from ..errors import InputError
-from ..records import Change, Record, State
-from ..sanitize import memory_text
-from ..scopes import USER, View, scope_of, session_owner
+from ..model.memories import Record, Revision, State
+from ..model.scopes import USER, View, scope_of, session_owner
+from ..privacy.sanitize import memory_text
 from ..text.personal import partition
 from ..text.similar import digest
 from .catalog import Progress, Where, find, quietly, search
 from .entries import TICKET, Entry, annotate, earlier_text
-from .moves import Mover, loaded, mark_changed, moves_lock, moving, new_id
+from .sync import SyncWriter, loaded, mark_changed, new_id, sync_lock, syncing
 
 _NAMES = {"active": "active", "pending": "pending", "archived": "archived", "trashed": "in the trash"}
 
@@ -54,7 +54,7 @@ def new_record(text: str, owner: str, source: str, *, at: float | None = None) -
     )
 
 
-async def remember(account: Account, view: View, text: str, scope: str | None = None) -> tuple[Entry, bool]:
+async def remember(context: Context, view: View, text: str, scope: str | None = None) -> tuple[Entry, bool]:
     """The memory, and whether it is new. With no scope it goes where capture would put it."""
     text = memory_text(text)
     if scope or not view.fixed:
@@ -64,121 +64,127 @@ async def remember(account: Account, view: View, text: str, scope: str | None = 
     else:
         owner = view.fixed
     everything = replace(view, everything=True)
-    for entry in await search(account, Where(everything, owners=(owner,)), text, 5, 0):
+    for entry in await search(context, Where(everything, owners=(owner,)), text, 5, 0):
         if digest(entry.record.text) == digest(text):
             return entry, False
     record = replace(new_record(text, owner, "remember"), speaker="user")
-    holds = [hold for hold in account.holds.matching(text, owner) if hold["owner"] == owner]
-    async with moving(account) as mover:
-        mover.put(record)
-        account.holds.release(mover.db, holds)
-        account.realm.count(mover.db, writes=1)
-    return (await find(account, everything, [mover.named[record.id]]))[0], True
+    tombstones = [
+        tombstone for tombstone in context.tombstones.matching(text, owner) if tombstone["owner"] == owner
+    ]
+    async with syncing(context) as writer:
+        writer.put(record)
+        context.tombstones.release(writer.db, tombstones)
+        context.user_ledger.count(writer.db, writes=1)
+    return (await find(context, everything, [writer.named[record.id]]))[0], True
 
 
-async def edit(account: Account, entry: Entry, text: str) -> str:
+async def edit(context: Context, entry: Entry, text: str) -> str:
     """Returns the text as it is stored. The old one stays in the history."""
     text, now = memory_text(text), time.time()
-    [entry] = await loaded(account, [entry])
+    [entry] = await loaded(context, [entry])
     if text == entry.record.text:
         return text
     if entry.memory is None:
-        history = [*entry.record.history, Change(now, "UPDATE", entry.record.text, text)]
-        async with moving(account) as mover:
+        history = [*entry.record.history, Revision(now, "UPDATE", entry.record.text, text)]
+        async with syncing(context) as writer:
             kept = entry.record.conflict_with
-            mover.move(entry, "UPDATE", text=text, updated_at=now, history=history, conflict_with=kept)
+            writer.move(entry, "UPDATE", text=text, updated_at=now, history=history, conflict_with=kept)
         return text
-    async with moves_lock(account):
-        async with account.ledger.transaction() as db:  # first, or it would pass for the server's replacement
-            annotate(db, account, entry, written=digest(text))
-        await account.client.update(entry.memory.id, text, metadata={"timestamp": iso(now), TICKET: ""})
-        async with account.ledger.transaction() as db:
-            annotate(db, account, entry, conflict=None)
-            mark_changed(db, account)
+    async with sync_lock(context):
+        async with context.ledger.transaction() as db:  # first, or it would pass for the server's replacement
+            annotate(db, context, entry, written=digest(text))
+        await context.client.update(entry.memory.id, text, metadata={"timestamp": iso(now), TICKET: ""})
+        async with context.ledger.transaction() as db:
+            annotate(db, context, entry, conflict=None)
+            mark_changed(db, context)
     return text
 
 
-async def revert(account: Account, entry: Entry) -> str:
-    [entry] = await loaded(account, [entry])
+async def revert(context: Context, entry: Entry) -> str:
+    [entry] = await loaded(context, [entry])
     if (earlier := earlier_text(entry.record)) is None:
         raise InputError(f"Memory {entry.id[:8]} has no earlier text.")
-    return await edit(account, entry, earlier)
+    return await edit(context, entry, earlier)
 
 
-async def pin(account: Account, entries: Sequence[Entry], pinned: bool) -> None:
+async def pin(context: Context, entries: Sequence[Entry], pinned: bool) -> None:
     if pinned:
         require(entries, "active", "pending")
-    async with account.ledger.transaction() as db:
+    async with context.ledger.transaction() as db:
         for entry in entries:
-            annotate(db, account, entry, pinned=pinned, changed_at=time.time())
-        mark_changed(db, account)
+            annotate(db, context, entry, pinned=pinned, changed_at=time.time())
+        mark_changed(db, context)
 
 
 async def rescope(
-    account: Account, entries: Sequence[Entry], owner: str, progress: Progress = quietly
+    context: Context, entries: Sequence[Entry], owner: str, progress: Progress = quietly
 ) -> None:
-    entries = await loaded(account, [entry for entry in entries if entry.owner != owner], progress)
-    async with moving(account, progress) as mover:
+    entries = await loaded(context, [entry for entry in entries if entry.owner != owner], progress)
+    async with syncing(context, progress) as writer:
         for entry in entries:
-            mover.move(
+            writer.move(
                 entry, "SCOPE", owner=owner, scope=scope_of(owner), conflict_with=entry.record.conflict_with
             )
 
 
-def retire(mover: Mover, entry: Entry, state: State, event: str, ban: str | None = None) -> None:
+def retire(writer: SyncWriter, entry: Entry, state: State, event: str, ban: str | None = None) -> None:
     """Take a `loaded` entry out of use. `ban` is the reason for blacklisting it."""
-    account, record = mover.account, entry.record
-    mover.move(entry, event, state=state, note=ban or record.note)
-    account.holds.add(mover.db, record.text, entry.owner, entry.id, banned=ban is not None, reason=ban)
+    context, record = writer.context, entry.record
+    writer.move(entry, event, state=state, note=ban or record.note)
+    context.tombstones.add(writer.db, record.text, entry.owner, entry.id, banned=ban is not None, reason=ban)
     for text in {change.old for change in record.history if change.old} - {record.text}:
-        account.holds.add(mover.db, text, entry.owner, entry.id)
-    account.realm.count(mover.db, rejections=ban is not None)
+        context.tombstones.add(writer.db, text, entry.owner, entry.id)
+    context.user_ledger.count(writer.db, rejections=ban is not None)
 
 
-def activate(mover: Mover, entry: Entry, event: str, state: State = "active") -> None:
-    mover.move(entry, event, state=state, note=None)
-    holds = mover.account.holds
-    alike = [hold for hold in holds.matching(entry.record.text, entry.owner) if hold["owner"] == entry.owner]
-    holds.release(mover.db, holds.of(entry.id) + alike)
+def activate(writer: SyncWriter, entry: Entry, event: str, state: State = "active") -> None:
+    writer.move(entry, event, state=state, note=None)
+    tombstones = writer.context.tombstones
+    alike = [
+        tombstone
+        for tombstone in tombstones.matching(entry.record.text, entry.owner)
+        if tombstone["owner"] == entry.owner
+    ]
+    tombstones.release(writer.db, tombstones.of(entry.id) + alike)
 
 
 async def _retire_all(
-    account: Account, entries: Sequence[Entry], state: State, event: str, ban: str | None, progress: Progress
+    context: Context, entries: Sequence[Entry], state: State, event: str, ban: str | None, progress: Progress
 ) -> None:
-    entries = await loaded(account, entries, progress)
-    async with moving(account, progress) as mover:
+    entries = await loaded(context, entries, progress)
+    async with syncing(context, progress) as writer:
         for entry in entries:
-            retire(mover, entry, state, event, ban)
+            retire(writer, entry, state, event, ban)
 
 
-async def archive(account: Account, entries: Sequence[Entry], progress: Progress = quietly) -> None:
+async def archive(context: Context, entries: Sequence[Entry], progress: Progress = quietly) -> None:
     require(entries, "active", "pending", "trashed")
-    await _retire_all(account, entries, "archived", "ARCHIVE", None, progress)
+    await _retire_all(context, entries, "archived", "ARCHIVE", None, progress)
 
 
-async def trash(account: Account, entries: Sequence[Entry], progress: Progress = quietly) -> None:
+async def trash(context: Context, entries: Sequence[Entry], progress: Progress = quietly) -> None:
     require(entries, "active", "pending", "archived")
-    await _retire_all(account, entries, "trashed", "DELETE", None, progress)
+    await _retire_all(context, entries, "trashed", "DELETE", None, progress)
 
 
 async def reject(
-    account: Account, entries: Sequence[Entry], reason: str = "", progress: Progress = quietly
+    context: Context, entries: Sequence[Entry], reason: str = "", progress: Progress = quietly
 ) -> None:
     require(entries, "active", "pending", "archived")
     ban = memory_text(reason) if reason.strip() else "rejected"
-    await _retire_all(account, entries, "archived", "REJECT", ban, progress)
+    await _retire_all(context, entries, "archived", "REJECT", ban, progress)
 
 
-async def restore(account: Account, entries: Sequence[Entry], progress: Progress = quietly) -> None:
+async def restore(context: Context, entries: Sequence[Entry], progress: Progress = quietly) -> None:
     require(entries, "archived", "trashed")
-    async with moving(account, progress) as mover:
+    async with syncing(context, progress) as writer:
         for entry in entries:
-            activate(mover, entry, "RESTORE")
+            activate(writer, entry, "RESTORE")
 
 
-async def confirm(account: Account, entries: Sequence[Entry], progress: Progress = quietly) -> None:
+async def confirm(context: Context, entries: Sequence[Entry], progress: Progress = quietly) -> None:
     require(entries, "pending")
-    async with moving(account, progress) as mover:
+    async with syncing(context, progress) as writer:
         for entry in entries:
-            activate(mover, entry, "CONFIRM")
-        account.realm.count(mover.db, writes=len(entries))
+            activate(writer, entry, "CONFIRM")
+        context.user_ledger.count(writer.db, writes=len(entries))

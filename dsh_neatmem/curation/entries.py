@@ -9,11 +9,11 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from ..account import Account
 from ..client import Memory, Note, iso
-from ..ledger.holds import retells
-from ..records import Change, Record
-from ..scopes import project_name, scope_of
+from ..context import Context
+from ..ledger.tombstones import retells
+from ..model.memories import Record, Revision
+from ..model.scopes import project_name, scope_of
 from ..text.similar import digest
 
 TICKET = "dsh_ticket"
@@ -70,8 +70,8 @@ def dump_record(record: Record) -> str:
     return to_json(record).decode()
 
 
-def load_history(stored: Iterable[dict[str, Any]]) -> list[Change]:
-    return [Change(**change) for change in stored]
+def load_history(stored: Iterable[dict[str, Any]]) -> list[Revision]:
+    return [Revision(**change) for change in stored]
 
 
 def from_row(row: sqlite3.Row) -> Entry:
@@ -111,44 +111,44 @@ def _from_memory(memory: Memory, row: sqlite3.Row | None) -> Entry:
     return Entry(record, memory, row)
 
 
-def describe(account: Account, memories: Sequence[Memory]) -> list[Entry]:
+def describe(context: Context, memories: Sequence[Memory]) -> list[Entry]:
     """Leaves out those that are on their way off the server."""
     ids = json.dumps([memory.id for memory in memories])
     # CROSS JOIN fixes the order: left to itself, SQLite may walk the whole ledger.
     sql = "SELECT {0}.* FROM json_each(?2) CROSS JOIN {0} ON realm = ?1 AND server_id = value"
-    rows = {row["server_id"]: row for row in account.realm.rows(sql.format("memories"), ids)}
-    leaving = {row["server_id"] for row in account.realm.rows(sql.format("leaving"), ids)}
+    rows = {row["server_id"]: row for row in context.user_ledger.rows(sql.format("memories"), ids)}
+    leaving = {row["server_id"] for row in context.user_ledger.rows(sql.format("leaving"), ids)}
     return [_from_memory(memory, rows.get(memory.id)) for memory in memories if memory.id not in leaving]
 
 
-def is_held(account: Account, entry: Entry) -> bool:
+def is_tombstoned(context: Context, entry: Entry) -> bool:
     """The server has extracted again what the user deleted or rejected."""
     memory = entry.memory
     if memory is None or entry.is_users_own:
         return False
     times = memory.said_at.timestamp(), memory.changed_at.timestamp()
-    if account.holds.blocks(memory.text, entry.owner, *times):
+    if context.tombstones.blocks(memory.text, entry.owner, *times):
         return True
-    deleted_meanwhile = [] if memory.was_replaced else account.holds.made_between(entry.owner, *times)
+    deleted_meanwhile = [] if memory.was_replaced else context.tombstones.made_between(entry.owner, *times)
     return any(retells(memory.text, held) for held in deleted_meanwhile)
 
 
-async def with_history(account: Account, entry: Entry) -> Entry:
+async def with_history(context: Context, entry: Entry) -> Entry:
     memory, record = entry.memory, entry.record
     if memory is None:
         return entry
     past = load_history(json.loads(entry.row["past"])) if entry.row and entry.row["past"] else []
     updates = [
-        Change(
+        Revision(
             (change.updated_at or change.created_at or memory.changed_at).timestamp(),
             "UPDATE",
             change.old,
             change.new,
         )
-        for change in (await account.client.history(memory) if entry.was_changed else [])
+        for change in (await context.client.history(memory) if entry.was_changed else [])
         if change.event == "UPDATE"
     ]
-    first = Change(record.created_at, "ADD", None, updates[0].old if updates else record.text)
+    first = Revision(record.created_at, "ADD", None, updates[0].old if updates else record.text)
     return replace(entry, record=replace(record, history=[*(past or [first]), *updates]))
 
 
@@ -173,11 +173,11 @@ def as_note(record: Record, ticket: str) -> Note:
     return Note(record.text, record.owner, record.session, created_at, metadata)
 
 
-def annotate(db: sqlite3.Connection, account: Account, entry: Entry, **columns: object) -> None:
+def annotate(db: sqlite3.Connection, context: Context, entry: Entry, **columns: object) -> None:
     """Set columns of the entry's ledger row, which an active memory gets on first need."""
     if entry.memory and not entry.row:
         sql = "INSERT OR IGNORE INTO memories (realm, id, server_id, owner) VALUES (?, ?, ?, ?)"
-        db.execute(sql, (account.realm.id, entry.id, entry.memory.id, entry.owner))
+        db.execute(sql, (context.user_ledger.id, entry.id, entry.memory.id, entry.owner))
     if columns:
         sql = f"UPDATE memories SET {', '.join(f'{name} = ?' for name in columns)} WHERE realm = ? AND id = ?"
-        db.execute(sql, (*columns.values(), account.realm.id, entry.id))
+        db.execute(sql, (*columns.values(), context.user_ledger.id, entry.id))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from unicodedata import normalize
 
 from ..errors import InputError
-from ..text import secrets
+from ..privacy import secrets
 from .errors import SecretRefused, WouldLoseData
 from .model import DEFAULT_SET_ID, Entry, InstructionSet, Item, Named, Record, Store, new_id, now_ms
 from .parse import find_set

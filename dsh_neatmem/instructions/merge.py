@@ -4,7 +4,7 @@ import copy
 from dataclasses import dataclass, field
 
 from ..errors import InputError
-from ..text import secrets
+from ..privacy import secrets
 from . import edits
 from .model import Entry, InstructionSet, Item, Store
 from .parse import Parsed, find_set

@@ -1,7 +1,7 @@
 """The local SQLite database, which all hosts and commands of one DSH home share."""
 
 from .database import Ledger
-from .holds import Holds
-from .realm import Realm
+from .tombstones import Tombstones
+from .user import UserLedger
 
-__all__ = ["Holds", "Ledger", "Realm"]
+__all__ = ["Ledger", "Tombstones", "UserLedger"]

@@ -8,7 +8,8 @@ from typing import cast, get_args
 
 from ..config import Mode
 from ..errors import InputError
-from .realm import Realm
+from . import notes
+from .user import UserLedger
 
 MODES: tuple[Mode, ...] = get_args(Mode)
 _KEPT_S = 180 * 86400
@@ -31,50 +32,53 @@ def writes(mode: Mode) -> bool:
     return mode in ("read-write", "write-only")
 
 
-def default_mode(realm: Realm) -> Mode:
-    return cast(Mode, realm.note("mode", "read-write"))
+def default_mode(user_ledger: UserLedger) -> Mode:
+    return user_ledger.note(notes.DEFAULT_MODE)
 
 
-def mode_of(realm: Realm, session: str, parent: str | None = None) -> Mode:
+def mode_of(user_ledger: UserLedger, session: str, parent: str | None = None) -> Mode:
     """A fork has its parent's mode until it is given one."""
     sql = "SELECT mode FROM conversations WHERE realm = ? AND session = ?"
     return cast(
-        Mode, realm.value(sql, session) or (parent and realm.value(sql, parent)) or default_mode(realm)
+        Mode,
+        user_ledger.value(sql, session)
+        or (parent and user_ledger.value(sql, parent))
+        or default_mode(user_ledger),
     )
 
 
-async def set_mode(realm: Realm, session: str | None, mode: str) -> None:
+async def set_mode(user_ledger: UserLedger, session: str | None, mode: str) -> None:
     """With no session, set the default."""
     if mode not in MODES:
         raise InputError(f"The mode is {mode!r}; it must be one of {', '.join(MODES)}.")
     if session is None:
-        await realm.save_note("mode", mode)
+        await user_ledger.save_note(notes.DEFAULT_MODE, mode)
         return
-    await realm.ledger.execute(
+    await user_ledger.ledger.execute(
         "INSERT INTO conversations VALUES (?, ?, NULL, ?, ?) ON CONFLICT DO UPDATE SET mode = excluded.mode",
-        *(realm.id, session, mode, time.time()),
+        *(user_ledger.id, session, mode, time.time()),
     )
 
 
-def touch(db: sqlite3.Connection, realm: Realm, conversation: Conversation) -> None:
+def touch(db: sqlite3.Connection, user_ledger: UserLedger, conversation: Conversation) -> None:
     folder = conversation.folder and str(conversation.folder).encode(errors="replace").decode()
     db.execute(
         "INSERT INTO conversations VALUES (?1, ?2, ?3,"
         " (SELECT mode FROM conversations WHERE realm = ?1 AND session = ?5), ?4)"
         " ON CONFLICT DO UPDATE SET folder = excluded.folder, seen_at = excluded.seen_at",
-        (realm.id, conversation.id, folder, time.time(), conversation.parent),
+        (user_ledger.id, conversation.id, folder, time.time(), conversation.parent),
     )
 
 
-def recent(realm: Realm, limit: int = 50) -> list[sqlite3.Row]:
+def recent(user_ledger: UserLedger, limit: int = 50) -> list[sqlite3.Row]:
     sql = "SELECT session, folder, seen_at FROM conversations WHERE realm = ? ORDER BY seen_at DESC LIMIT ?"
-    return realm.rows(sql, limit)
+    return user_ledger.rows(sql, limit)
 
 
-def find_conversation(realm: Realm, prefix: str | None) -> Conversation:
+def find_conversation(user_ledger: UserLedger, prefix: str | None) -> Conversation:
     """The conversation whose id starts with `prefix`, or the latest."""
     sql = "SELECT session, folder FROM conversations WHERE realm = ?1 AND substr(session, 1, length(?2)) = ?2"
-    found = realm.rows(f"{sql} ORDER BY session LIMIT 2", prefix) if prefix else recent(realm, 1)
+    found = user_ledger.rows(f"{sql} ORDER BY session LIMIT 2", prefix) if prefix else recent(user_ledger, 1)
     if not found:
         raise InputError(
             f"No conversation has the id {prefix!r}." if prefix else "There is no conversation yet."
@@ -85,13 +89,13 @@ def find_conversation(realm: Realm, prefix: str | None) -> Conversation:
     return Conversation(found[0]["session"], Path(folder) if folder else None)
 
 
-async def prune(realm: Realm) -> None:
+async def prune(user_ledger: UserLedger) -> None:
     """Drop the per-turn rows of conversations long idle. Modes and private marks stay."""
     before = time.time() - _KEPT_S
     stale = time.time() - _UNDISTILLED_S
-    if (realm.ledger.value("SELECT said_at FROM transcripts ORDER BY seq LIMIT 1") or stale) < stale:
-        await realm.ledger.execute("DELETE FROM transcripts WHERE said_at < ?", stale)
-    if realm.ledger.value("SELECT 1 FROM turns WHERE said_at < ?", before):
-        async with realm.ledger.transaction() as db:
+    if (user_ledger.ledger.value("SELECT said_at FROM transcripts ORDER BY seq LIMIT 1") or stale) < stale:
+        await user_ledger.ledger.execute("DELETE FROM transcripts WHERE said_at < ?", stale)
+    if user_ledger.ledger.value("SELECT 1 FROM turns WHERE said_at < ?", before):
+        async with user_ledger.ledger.transaction() as db:
             db.execute("DELETE FROM turns WHERE said_at < ?", (before,))
             db.execute("DELETE FROM repeats WHERE session NOT IN (SELECT session FROM turns)")

@@ -140,7 +140,7 @@ class Ledger:
             if version > len(MIGRATIONS):
                 raise LedgerError(f"The ledger {self.path} is from a newer dsh-neatmem. Upgrade this one.")
             for script in MIGRATIONS[version:]:
-                for statement in script.split(";\n"):  # executescript would commit first
+                for statement in script.read_text("utf-8").split(";\n"):  # executescript would commit first
                     db.execute(statement)
             db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 

@@ -1,4 +1,4 @@
-"""The panel's process under a host. host/panel.js starts it, and sends one line of JSON."""
+"""The panel's process under a host. bridge/panel.js starts it, and sends one line of JSON."""
 
 import json
 import os

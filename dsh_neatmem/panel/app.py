@@ -18,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 
 from ..errors import Error, InputError, NeatMemError, NotFound
 from ..instructions import SecretRefused, StaleWrite
+from ..ledger import notes
 from ..recall.audit import latest_recalls
 from .access import ROOT
 from .api import ENDPOINTS, Endpoint
@@ -79,11 +80,11 @@ async def _stamps(backend: Backend) -> dict[str, object]:
     stamps: dict[str, object] = {
         "instructions": [snapshot[key] for key in ("revision", "mutedUntil", "warnings")]
     }
-    if account := backend.opened:
+    if context := backend.opened:
         with suppress(Error):  # the status says what is wrong
-            stamps["memories"] = account.realm.note("changed")
-            stamps["recalls"] = [each.seq for each in latest_recalls(account, 1)]
-            stamps["ledger"] = account.ledger.value("PRAGMA data_version")
+            stamps["memories"] = context.user_ledger.note(notes.CHANGED)
+            stamps["recalls"] = [each.seq for each in latest_recalls(context, 1)]
+            stamps["ledger"] = context.ledger.value("PRAGMA data_version")
     return stamps
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
 
-from ..account import Account, open_account
 from ..config import Settings
+from ..context import Context, open_context
 from ..curation import projections
-from ..curation.moves import settle
+from ..curation.sync import finish_sync
 from ..errors import Error
 from ..instructions import Instructions
-from ..scopes import View
+from ..model.scopes import View
 
 log = logging.getLogger(__name__)
 EVERYTHING = View(everything=True)
@@ -26,11 +26,11 @@ class Backend:
 
     def __init__(self, home: Path, settings: Settings, tasks: TaskGroup) -> None:
         self.home, self.settings, self.instructions = home, settings, Instructions(home)
-        self.opened: Account | None = None
+        self.opened: Context | None = None
         self._tasks, self._opening, self._closing = tasks, anyio.Lock(), anyio.Event()
         self._is_untidy, self._tidying = False, anyio.Lock()
 
-    async def account(self) -> Account:
+    async def context(self) -> Context:
         async with self._opening:
             if self.opened is None:
                 self.opened = await self._tasks.start(self._hold)
@@ -47,19 +47,19 @@ class Backend:
         async with self._tidying:
             self._closing.set()
 
-    async def _hold(self, task_status: TaskStatus[Account]) -> None:
+    async def _hold(self, task_status: TaskStatus[Context]) -> None:
         # In a task of its own: the bundled server must be left in the task that entered it.
-        async with open_account(self.home, self.settings) as account:
-            task_status.started(account)
+        async with open_context(self.home, self.settings) as context:
+            task_status.started(context)
             await self._closing.wait()
 
-    async def _tidy(self, account: Account) -> None:
+    async def _tidy(self, context: Context) -> None:
         async with self._tidying:
             self._is_untidy = False
             try:
                 with suppress(Error):  # a host tries again, and `doctor` reports it
-                    await settle(account)
-                    await projections.refresh(account, only_if_quick=True)
+                    await finish_sync(context)
+                    await projections.refresh(context, only_if_quick=True)
             except Exception:
                 log.exception("dsh-neatmem: the panel's background work failed")
 

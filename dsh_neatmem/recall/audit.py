@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from ..account import Account
+from ..context import Context
 from ..curation import catalog
 from ..curation.entries import Entry, annotate
 from ..errors import InputError, NotFound
 from ..ledger.conversations import Conversation, touch
-from ..scopes import View, label, scope_of
+from ..model.scopes import View, label, scope_of
 from ..text.tokens import estimate_tokens
 from .gather import Prompt, Recall, gather
 from .select import REASONS, Decision
@@ -75,35 +75,36 @@ def _stored(row: sqlite3.Row) -> Explanation:
     )
 
 
-async def record(account: Account, conversation: Conversation, recall: Recall, *, keep_query: bool) -> None:
-    realm, decision = account.realm, recall.decision
-    async with account.ledger.transaction() as db:
-        touch(db, realm, conversation)
-        row = (realm.id, conversation.id, time.time(), recall.query if keep_query else None)
+async def record(context: Context, conversation: Conversation, recall: Recall, *, keep_query: bool) -> None:
+    user_ledger, decision = context.user_ledger, recall.decision
+    async with context.ledger.transaction() as db:
+        touch(db, user_ledger, conversation)
+        row = (user_ledger.id, conversation.id, time.time(), recall.query if keep_query else None)
         added = db.execute(
             "INSERT INTO recalls VALUES (NULL, ?, ?, ?, ?, ?)", (*row, json.dumps(_summary(decision)))
         )
         db.execute("DELETE FROM recalls WHERE seq <= ? - ?", (added.lastrowid, RECALLS_KEPT))
         for each in decision.chosen:
-            annotate(db, account, recall.entries[each.id])
+            annotate(db, context, recall.entries[each.id])
             db.execute(
-                "UPDATE memories SET recalled = recalled + 1 WHERE realm = ? AND id = ?", (realm.id, each.id)
+                "UPDATE memories SET recalled = recalled + 1 WHERE realm = ? AND id = ?",
+                (user_ledger.id, each.id),
             )
         if text := decision.text:
-            realm.count(
+            user_ledger.count(
                 db, injections=1, injection_bytes=_size(text)[1], injection_tokens=estimate_tokens(text)
             )
 
 
-def recalls_of(account: Account, session: str, limit: int = 50) -> list[Explanation]:
+def recalls_of(context: Context, session: str, limit: int = 50) -> list[Explanation]:
     """Newest first, without texts."""
     sql = "SELECT * FROM recalls WHERE realm = ? AND session = ? ORDER BY seq DESC LIMIT ?"
-    return [_stored(row) for row in account.realm.rows(sql, session, limit)]
+    return [_stored(row) for row in context.user_ledger.rows(sql, session, limit)]
 
 
-def latest_recalls(account: Account, limit: int = 100) -> list[Explanation]:
+def latest_recalls(context: Context, limit: int = 100) -> list[Explanation]:
     sql = "SELECT * FROM recalls WHERE realm = ? ORDER BY seq DESC LIMIT ?"
-    return [_stored(row) for row in account.realm.rows(sql, limit)]
+    return [_stored(row) for row in context.user_ledger.rows(sql, limit)]
 
 
 def _far_reason(entry: Entry, view: View, threshold: float) -> str:
@@ -114,29 +115,29 @@ def _far_reason(entry: Entry, view: View, threshold: float) -> str:
     return "evicted" if entry.score and entry.score >= threshold else "threshold"
 
 
-async def _afield(account: Account, query: str, view: View) -> list[Entry]:
+async def _afield(context: Context, query: str, view: View) -> list[Entry]:
     """What a search with no limit of scope, state or score finds."""
-    await catalog.model_loaded(account)
-    anywhere, threshold = View(everything=True), account.settings.search_threshold
-    found = await catalog.search(account, catalog.Where(view), query, account.settings.top_k + _AFIELD, 0.01)
-    found += await catalog.search(account, catalog.Where(anywhere), query, _AFIELD, threshold)
+    await catalog.model_loaded(context)
+    anywhere, threshold = View(everything=True), context.settings.search_threshold
+    found = await catalog.search(context, catalog.Where(view), query, context.settings.top_k + _AFIELD, 0.01)
+    found += await catalog.search(context, catalog.Where(anywhere), query, _AFIELD, threshold)
     for state in catalog.STATES[1:]:
-        found += await catalog.search(account, catalog.Where(view, state), query, _AFIELD, threshold)
+        found += await catalog.search(context, catalog.Where(view, state), query, _AFIELD, threshold)
     return found
 
 
 async def _completed(
-    account: Account,
+    context: Context,
     conversation: Conversation,
     told: Explanation,
     reader: View,
     also: Entry | None,
     afield: bool,
 ) -> Explanation:
-    view = account.view(conversation.folder, conversation.id)
+    view = context.view(conversation.folder, conversation.id)
     lines = {line.id: line for line in told.lines}
     far = [
-        *(await _afield(account, told.query, view) if afield and told.query else []),
+        *(await _afield(context, told.query, view) if afield and told.query else []),
         *([also] if also else []),
     ]
     entries: dict[str, Entry] = {}
@@ -144,11 +145,11 @@ async def _completed(
         entries.setdefault(entry.id, entry)
         # One stored since then was no candidate.
         if entry is also or not entry.memory or entry.memory.changed_at.timestamp() <= told.at:
-            reason = _far_reason(entry, view, account.settings.search_threshold)
+            reason = _far_reason(entry, view, context.settings.search_threshold)
             lines.setdefault(entry.id, Line(entry.id, "search", reason, entry.score))
     for memory_id in lines.keys() - entries.keys():
         with suppress(NotFound):
-            [entries[memory_id]] = await catalog.find(account, View(everything=True), [memory_id])
+            [entries[memory_id]] = await catalog.find(context, View(everything=True), [memory_id])
     for entry in entries.values():
         is_open = reader.everything or (reader.sees(entry.owner) and entry.record.state != "trashed")
         if is_open and entry.id in lines:
@@ -157,7 +158,7 @@ async def _completed(
 
 
 async def explain(
-    account: Account,
+    context: Context,
     conversation: Conversation,
     reader: View,
     *,
@@ -170,14 +171,14 @@ async def explain(
     `afield` searches for the near misses that the turn never saw; `also` gets a reason in any case.
     """
     sql = "SELECT * FROM recalls WHERE realm = ? AND session = ? AND seq <= ? ORDER BY seq DESC LIMIT 1"
-    for row in account.realm.rows(sql, conversation.id, seq or 2**62):
-        return await _completed(account, conversation, _stored(row), reader, also, afield)
+    for row in context.user_ledger.rows(sql, conversation.id, seq or 2**62):
+        return await _completed(context, conversation, _stored(row), reader, also, afield)
     raise InputError("No recall is on record for this conversation.")
 
 
-async def rehearse(account: Account, conversation: Conversation, text: str, reader: View) -> Explanation:
+async def rehearse(context: Context, conversation: Conversation, text: str, reader: View) -> Explanation:
     """What `text` would recall as the first prompt of a conversation in the same project. Records nothing."""
-    await catalog.model_loaded(account)
-    recall = await gather(account, Prompt(conversation, text))
+    await catalog.model_loaded(context)
+    recall = await gather(context, Prompt(conversation, text))
     told = _explanation(conversation.id, time.time(), recall.query, _summary(recall.decision))
-    return await _completed(account, conversation, told, reader, None, afield=True)
+    return await _completed(context, conversation, told, reader, None, afield=True)

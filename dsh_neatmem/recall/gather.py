@@ -5,14 +5,14 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 
-from .. import block
-from ..account import Account
 from ..client import Memory, Policy
+from ..context import Context
 from ..curation import catalog
-from ..curation.entries import Entry, describe, is_held
+from ..curation.entries import Entry, describe, is_tombstoned
 from ..ledger.conversations import Conversation
-from ..sanitize import query_text
-from ..scopes import USER, View, label, run_id
+from ..model import block
+from ..model.scopes import USER, View, label, run_id
+from ..privacy.sanitize import query_text
 from .select import Candidate, Decision, Origin, select
 
 _SHORTEST_LINE = 35
@@ -44,10 +44,10 @@ def _is_searched(query: str, prompt: Prompt, policy: Policy) -> bool:
     return weight >= max(policy.min_query_chars, 1) and (policy.inject_timing != "first" or prompt.is_first)
 
 
-def _runs_in_view(account: Account, prompt: Prompt) -> dict[str, tuple[float, float]]:
+def _runs_in_view(context: Context, prompt: Prompt) -> dict[str, tuple[float, float]]:
     """For this conversation, and the one it was forked from, when what is still in view was said."""
     conversation = prompt.conversation
-    since = account.ledger.value("SELECT said_at FROM turns WHERE message_id = ?", prompt.oldest_message)
+    since = context.ledger.value("SELECT said_at FROM turns WHERE message_id = ?", prompt.oldest_message)
     if since is None:
         return {}
     forked = (
@@ -57,9 +57,9 @@ def _runs_in_view(account: Account, prompt: Prompt) -> dict[str, tuple[float, fl
 
 
 def _reason(
-    account: Account, entry: Entry, prompt: Prompt, runs: dict[str, tuple[float, float]], policy: Policy
+    context: Context, entry: Entry, prompt: Prompt, runs: dict[str, tuple[float, float]], policy: Policy
 ) -> str | None:
-    if is_held(account, entry):
+    if is_tombstoned(context, entry):
         return "inactive"
     # A merge keeps the old run_id, so a replaced text may have been said anywhere.
     if entry.memory is None or entry.memory.was_replaced or entry.record.pinned:
@@ -83,8 +83,8 @@ def candidate(entry: Entry, view: View, origin: Origin, reason: str | None) -> C
     return Candidate(record.id, record.text, line, origin, score, reason)
 
 
-async def _search(account: Account, view: View, query: str) -> list[Memory]:
-    client, settings = account.client, account.settings
+async def _search(context: Context, view: View, query: str) -> list[Memory]:
+    client, settings = context.client, context.settings
     wanted, threshold = settings.top_k + _SPARE_HITS, settings.search_threshold
     if not await client.supports("prefix"):
         # NeatMem tests a filter on every memory, which doubles a search; more hits cost it far less.
@@ -96,31 +96,31 @@ async def _search(account: Account, view: View, query: str) -> list[Memory]:
     return await client.search(query, filters=view.filters, top_k=wanted, threshold=threshold)
 
 
-async def _fetch(account: Account, view: View, origin: Origin, query: str) -> list[Entry]:
-    settings = account.settings
+async def _fetch(context: Context, view: View, origin: Origin, query: str) -> list[Entry]:
+    settings = context.settings
     most = min(settings.briefing_max_chars // _SHORTEST_LINE + 1, 200)
     if origin == "pinned":
-        return await catalog.pinned(account, view, most)
+        return await catalog.pinned(context, view, most)
     if origin == "briefing":
         facts = {"agent_id": USER, "NOT": [{"kind": "episode"}]}
-        entries = describe(account, (await account.client.page(filters=facts, size=most)).results)
+        entries = describe(context, (await context.client.page(filters=facts, size=most)).results)
         return sorted(entries, key=lambda entry: -(entry.record.updated_at or 0))
-    return describe(account, await _search(account, view, query))
+    return describe(context, await _search(context, view, query))
 
 
-async def gather(account: Account, prompt: Prompt) -> Recall:
-    settings, conversation = account.settings, prompt.conversation
-    view, query = account.view(conversation.folder, conversation.id), query_text(prompt.text)
-    policy = (await account.client.info()).policy
+async def gather(context: Context, prompt: Prompt) -> Recall:
+    settings, conversation = context.settings, prompt.conversation
+    view, query = context.view(conversation.folder, conversation.id), query_text(prompt.text)
+    policy = (await context.client.info()).policy
     origins: list[Origin] = ["search"] if _is_searched(query, prompt, policy) else []
     if prompt.wants_briefing and settings.briefing_max_chars:
         origins += ["pinned"] if view.fixed else ["pinned", "briefing"]
     origins = origins if policy.inject_timing != "off" else []
-    fetched = await catalog.together([partial(_fetch, account, view, origin, query) for origin in origins])
+    fetched = await catalog.together([partial(_fetch, context, view, origin, query) for origin in origins])
     found = dict(zip(origins, fetched, strict=True))
-    runs = _runs_in_view(account, prompt)
+    runs = _runs_in_view(context, prompt)
     candidates = [
-        candidate(entry, view, origin, _reason(account, entry, prompt, runs, policy))
+        candidate(entry, view, origin, _reason(context, entry, prompt, runs, policy))
         for origin, entries in found.items()
         for entry in entries
         if view.sees(entry.owner)

@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..block import REMINDER, WARNING, frame
+from ..model.block import REMINDER, WARNING, frame
 
 Origin = Literal["pinned", "search", "briefing"]
 REASONS = {

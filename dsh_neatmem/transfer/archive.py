@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..errors import InputError
 from ..files import write_private
-from ..records import Ban, Bundle, Project, Record, Skipped
+from ..model.memories import Bundle, Project, Record, Skipped, Tombstone
 
 FORMAT = "dsh-neatmem-export"
 VERSION = 1
@@ -24,7 +24,7 @@ class _Export(BaseModel):
     version: int
     projects: list[Project] = []
     memories: list[Record]
-    blacklist: list[Ban] = []
+    blacklist: list[Tombstone] = []
 
 
 def write(path: Path, bundle: Bundle) -> None:

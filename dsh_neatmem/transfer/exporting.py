@@ -3,18 +3,18 @@
 from collections import defaultdict
 from contextlib import suppress
 
-from ..account import Account
+from ..context import Context
 from ..curation.catalog import Progress, everything, quietly
 from ..curation.entries import with_history
-from ..curation.moves import moves_lock, settle
+from ..curation.sync import finish_sync, sync_lock
 from ..errors import NotFound
-from ..records import Ban, Bundle, Project
-from ..scopes import project_name, scope_of
+from ..model.memories import Bundle, Project, Tombstone
+from ..model.scopes import project_name, scope_of
 
 
-def _bans(account: Account) -> list[Ban]:
+def _bans(context: Context) -> list[Tombstone]:
     return [
-        Ban(
+        Tombstone(
             row["text"],
             [row["digest"], row["claim"]],
             scope_of(row["owner"]),
@@ -24,23 +24,23 @@ def _bans(account: Account) -> list[Ban]:
             at=row["at"],
             lasting=bool(row["banned"]),
         )
-        for row in account.realm.rows("SELECT * FROM holds WHERE realm = ? ORDER BY seq")
+        for row in context.user_ledger.rows("SELECT * FROM holds WHERE realm = ? ORDER BY seq")
     ]
 
 
-async def collect(account: Account, progress: Progress = quietly) -> Bundle:
-    await settle(account, progress)
+async def collect(context: Context, progress: Progress = quietly) -> Bundle:
+    await finish_sync(context, progress)
     bundle = Bundle()
-    async with moves_lock(account):  # or a memory on the move could be in no state, or in two
-        entries = await everything(account, progress, whole=True)
+    async with sync_lock(context):  # or a memory on the move could be in no state, or in two
+        entries = await everything(context, progress, whole=True)
         for entry in entries:
             with suppress(NotFound):
-                bundle.records.append((await with_history(account, entry)).record)
+                bundle.records.append((await with_history(context, entry)).record)
             if len(bundle.records) % 100 == 0:
                 progress("Reading histories", len(bundle.records), len(entries))
-        bundle.bans = _bans(account)
+        bundle.bans = _bans(context)
     owners, earlier = {record.owner for record in bundle.records}, defaultdict(list)
-    for owner, former in account.ledger.rows("SELECT owner, earlier FROM earlier_owners"):
+    for owner, former in context.ledger.rows("SELECT owner, earlier FROM earlier_owners"):
         if former in owners:
             earlier[owner].append(former)
     bundle.projects = [Project(owner, project_name(owner), keys) for owner, keys in earlier.items()]

@@ -11,16 +11,16 @@ from typing import Any
 
 import anyio
 
-from ..account import Account
 from ..client import is_memory_id
+from ..context import Context
 from ..curation.catalog import Progress, everything, quietly
 from ..curation.entries import Entry, annotate
-from ..curation.moves import moving, settle
 from ..curation.reconcile import reconcile
-from ..projects import Checkout, find_checkout, record_checkout
-from ..records import Ban, Bundle, Record, Skipped
-from ..sanitize import cleaned
-from ..scopes import UNOWNED, USER, project_owner, run_id, scope_of, session_owner
+from ..curation.sync import finish_sync, syncing
+from ..model.memories import Bundle, Record, Skipped, Tombstone
+from ..model.projects import Checkout, find_checkout, record_checkout
+from ..model.scopes import UNOWNED, USER, project_owner, run_id, scope_of, session_owner
+from ..privacy.sanitize import cleaned
 from ..text.similar import ClaimIndex, digest
 
 _NAMESPACE = uuid.UUID("6c1f3f0e-58f2-4d0a-9b57-2f1d0c9e7a41")
@@ -42,7 +42,7 @@ class Report:
 class Plan:
     report: Report
     records: list[Record] = field(default_factory=list)
-    bans: list[Ban] = field(default_factory=list)
+    bans: list[Tombstone] = field(default_factory=list)
     rivals: list[Entry] = field(default_factory=list)
     checkouts: set[Checkout] = field(default_factory=set)
     links: list[tuple[str, str]] = field(default_factory=list)
@@ -57,8 +57,8 @@ def _clean(value: Any) -> Any:
 
 
 class _Planner:
-    def __init__(self, account: Account, bundle: Bundle, assign: str | None, existing: list[Entry]) -> None:
-        self._account, self._bundle, self._assign = account, bundle, assign
+    def __init__(self, context: Context, bundle: Bundle, assign: str | None, existing: list[Entry]) -> None:
+        self._context, self._bundle, self._assign = context, bundle, assign
         self.plan = Plan(Report(bundle.kind, skipped=list(bundle.skipped)))
         self._project = cache(self._project_of)
         self._ids = {entry.id for entry in existing}
@@ -70,7 +70,8 @@ class _Planner:
         for entry in self._active.values():
             self._claims[entry.owner].add(entry.id, entry.record.text)
         self._erased = {
-            r[0] for r in account.realm.rows("SELECT id FROM memories WHERE realm = ? AND state = 'erased'")
+            r[0]
+            for r in context.user_ledger.rows("SELECT id FROM memories WHERE realm = ? AND state = 'erased'")
         }
 
     def _project_of(self, folder: str) -> str:
@@ -80,10 +81,10 @@ class _Planner:
         self.plan.checkouts.add(checkout)
         return checkout.owner
 
-    def _owner(self, item: Record | Ban) -> str:
+    def _owner(self, item: Record | Tombstone) -> str:
         if self._bundle.kind == "export" and (item.owner or item.scope == "other"):
             owner = item.owner or ""
-        elif fixed := self._account.settings.agent_id:
+        elif fixed := self._context.settings.agent_id:
             owner = fixed
         elif item.scope == "session" and isinstance(item, Record) and item.session:
             owner = session_owner(item.session)
@@ -103,11 +104,13 @@ class _Planner:
         if record.id in self._ids or (owner, digest(record.text)) in self._texts:
             return "already here"
         is_live = record.state in ("active", "pending")
-        holds = self._account.holds.matching(record.text, owner)
-        if record.id in self._erased or any(hold["text"] is None for hold in holds if not is_live):
+        tombstones = self._context.tombstones.matching(record.text, owner)
+        if record.id in self._erased or any(
+            tombstone["text"] is None for tombstone in tombstones if not is_live
+        ):
             return "deleted here"
-        if is_live and self._account.holds.blocks(record.text, owner, record.updated_at or 0):
-            return "blacklisted" if any(hold["banned"] for hold in holds) else "deleted here"
+        if is_live and self._context.tombstones.blocks(record.text, owner, record.updated_at or 0):
+            return "blacklisted" if any(tombstone["banned"] for tombstone in tombstones) else "deleted here"
         return None
 
     def add_record(self, found: Record) -> None:
@@ -150,10 +153,10 @@ class _Planner:
 
     def add_bans(self) -> None:
         sql = "SELECT owner, digest, banned, memory_id FROM holds WHERE realm = ?"
-        known = {tuple(row) for row in self._account.realm.rows(sql)}
+        known = {tuple(row) for row in self._context.user_ledger.rows(sql)}
         restored = {
             row[0]
-            for row in self._account.realm.rows(
+            for row in self._context.user_ledger.rows(
                 "SELECT id FROM memories WHERE realm = ? AND state = 'active'"
             )
         }
@@ -185,10 +188,10 @@ class _Planner:
 
 
 async def plan_import(
-    account: Account, bundle: Bundle, assign: str | None = None, progress: Progress = quietly
+    context: Context, bundle: Bundle, assign: str | None = None, progress: Progress = quietly
 ) -> Plan:
     """Decide what becomes of each record; changes nothing. `assign` is the owner for those with none."""
-    planner = _Planner(account, bundle, assign, await everything(account, progress))
+    planner = _Planner(context, bundle, assign, await everything(context, progress))
     for done, record in enumerate(bundle.records):
         planner.add_record(record)
         if done % 100 == 0:
@@ -199,9 +202,9 @@ async def plan_import(
     return planner.plan
 
 
-def _add_ban(db: sqlite3.Connection, account: Account, ban: Ban) -> None:
+def _add_ban(db: sqlite3.Connection, context: Context, ban: Tombstone) -> None:
     digests = None if ban.text else (ban.digests[0], ban.digests[1])
-    account.holds.add(
+    context.tombstones.add(
         db,
         ban.text,
         ban.owner or "",
@@ -213,25 +216,25 @@ def _add_ban(db: sqlite3.Connection, account: Account, ban: Ban) -> None:
     )
 
 
-async def apply_import(account: Account, plan: Plan, progress: Progress = quietly) -> None:
-    await settle(account, progress)
+async def apply_import(context: Context, plan: Plan, progress: Progress = quietly) -> None:
+    await finish_sync(context, progress)
     for checkout in plan.checkouts:
-        await record_checkout(account.ledger, checkout)
-    async with account.ledger.transaction() as db:
+        await record_checkout(context.ledger, checkout)
+    async with context.ledger.transaction() as db:
         db.executemany("REPLACE INTO earlier_owners VALUES (?, ?)", plan.links)
         for rival in plan.rivals:
-            annotate(db, account, rival)
+            annotate(db, context, rival)
     records = sorted(plan.records, key=lambda record: record.updated_at or 0)
-    size = _CHUNK if await account.client.supports("bulk") else 100
+    size = _CHUNK if await context.client.supports("bulk") else 100
     for start in range(0, len(records), size):
         progress("Importing", start, len(records))
         chunk = records[start : start + size]
-        async with moving(account) as mover:
+        async with syncing(context) as writer:
             for record in chunk:
-                mover.put(record)
+                writer.put(record)
             states = Counter(record.state for record in chunk)
-            account.realm.count(mover.db, writes=states["active"], pending=states["pending"])
-    async with account.ledger.transaction() as db:  # last, so that a second run is not refused by them
+            context.user_ledger.count(writer.db, writes=states["active"], pending=states["pending"])
+    async with context.ledger.transaction() as db:  # last, so that a second run is not refused by them
         for ban in plan.bans:
-            _add_ban(db, account, ban)
-    await reconcile(account)  # now, or the next small command would have to read past all of it
+            _add_ban(db, context, ban)
+    await reconcile(context)  # now, or the next small command would have to read past all of it

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import InputError
-from ..records import Bundle, Record, Scope, Skipped
+from ..model.memories import Bundle, Record, Scope, Skipped
 from ..text.similar import digest
 
 VIEW_MARK = "<!-- dsh-neatmem view"

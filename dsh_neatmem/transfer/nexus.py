@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic.alias_generators import to_camel
 
 from ..errors import InputError
-from ..records import Ban, Bundle, Record, Scope, Skipped, State
+from ..model.memories import Bundle, Record, Scope, Skipped, State, Tombstone
 from .archive import first_problem
 from .loading import load_text, parse_json
 
@@ -136,7 +136,7 @@ def _bundle(atom_rows: _Rows, reject_rows: _Rows) -> Bundle:
         if reject.source != "user-reject" or not reject.sample.strip():
             bundle.skipped.append(Skipped(place, "a log entry of text that nexus refused"))
             continue
-        ban = Ban(reject.sample, scope="user", reason=reject.reason, at=reject.at)
+        ban = Tombstone(reject.sample, scope="user", reason=reject.reason, at=reject.at)
         if origin := put_away.get(_sample(reject.sample)):
             ban.text, record = origin
             ban.scope, ban.folder, ban.memory_id = record.scope, record.folder, record.id

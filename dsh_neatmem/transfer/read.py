@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..errors import InputError
-from ..records import Bundle
+from ..model.memories import Bundle
 from . import archive, markdown, nexus
 from .loading import load_text, parse_json
 

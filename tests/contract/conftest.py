@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.rigs.plugin import Plugin
-from tests.rigs.reference import ReferenceServer
+from rigs.plugin import Plugin
+from rigs.reference import ReferenceServer
 
 
 @pytest.fixture(scope="session")

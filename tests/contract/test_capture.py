@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from dsh_neatmem import Message, Note
-from tests.rigs.plugin import Plugin
+from rigs.plugin import Plugin
 
 
 def stored_messages(url, plugin):
@@ -62,10 +62,10 @@ def test_odd_text_and_a_huge_paste_pass_without_harm(plugin, url):
 
 
 def test_what_the_typescript_client_stored_is_recalled_as_it_is(plugin):
-    async def store(account):
-        await account.client.send([Message("user", "the build server is named hydra")], run_id="old")
-        await account.client.flush(run_id="old")
-        await account.client.add(Note("the test server is named lynx", agent_id="their-agent"))
+    async def store(context):
+        await context.client.send([Message("user", "the build server is named hydra")], run_id="old")
+        await context.client.flush(run_id="old")
+        await context.client.add(Note("the test server is named lynx", agent_id="their-agent"))
 
     plugin.run(store)
     assert "the build server is named hydra" in plugin.recall("what is the build server named")
@@ -75,7 +75,7 @@ def test_what_the_typescript_client_stored_is_recalled_as_it_is(plugin):
 @pytest.mark.parametrize("others", [50, 130])
 def test_this_projects_fact_is_found_among_many_like_it(plugin, others):
     notes = [Note(f"the api port is {8000 + n}", f"dsh-neatmem:project:p{n}:{n:016x}") for n in range(others)]
-    plugin.run(lambda account: account.client.add_many(notes))
+    plugin.run(lambda context: context.client.add_many(notes))
     plugin.say("In this repo the api port is 7777 for local work")
     block = plugin.recall("the api port is")
     assert "7777" in block and "port is 80" not in block

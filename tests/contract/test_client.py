@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from dsh_neatmem import InputError, Message, NeatMemClient, Note, NotFound, ServerFault
-from tests.rigs.plugin import new_user
+from rigs.plugin import new_user
 
 
 @pytest.fixture

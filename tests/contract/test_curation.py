@@ -6,8 +6,8 @@ import time
 import pytest
 
 from dsh_neatmem import InputError, NeatMemClient, Note
-from dsh_neatmem.curation import moves
-from tests.rigs.plugin import Failed
+from dsh_neatmem.curation import sync
+from rigs.plugin import Failed
 
 RECEIPT = "Background subagent 3f2a1c9e-1111-4222-8333-444455556666 finished and sent a message."
 
@@ -80,16 +80,16 @@ def test_a_rejected_claim_stays_out_until_it_is_remembered(plugin, tmp_path):
     plugin.shell("reject", plugin.id_of("I like tea")[:8], "bad", "guess")
     assert plugin.memories("archived")[0]["note"] == "bad guess"
     plugin.say("I like tea", session="s2")
-    plugin.run(lambda account: account.client.add(Note("User likes tea", "dsh-neatmem:user")))
+    plugin.run(lambda context: context.client.add(Note("User likes tea", "dsh-neatmem:user")))
     assert plugin.recall("who likes tea") == ""
     plugin.deliver()
-    assert plugin.run(lambda account: account.client.page()).results == []
+    assert plugin.run(lambda context: context.client.page()).results == []
     plugin.remember("I like tea")
     assert "I like tea" in plugin.recall("do I like tea")
 
 
 def test_deleting_one_of_two_copies_keeps_the_other(plugin):
-    first, second = plugin.run(lambda account: account.client.add_many([Note("twin fact")] * 2))
+    first, second = plugin.run(lambda context: context.client.add_many([Note("twin fact")] * 2))
     plugin.shell("delete", first)
     plugin.deliver()
     assert [memory["id"] for memory in plugin.memories()] == [second]
@@ -133,7 +133,7 @@ def test_a_conflict_is_settled_as_chosen(plugin, tmp_path, choice, kept, by):
 
 
 def test_purge_archives_junk_alone_and_can_be_undone(plugin):
-    plugin.run(lambda account: account.client.add_many([Note(RECEIPT), Note("the cache is redis")]))
+    plugin.run(lambda context: context.client.add_many([Note(RECEIPT), Note("the cache is redis")]))
     assert len(plugin.json("purge", "--dry-run")["junk"]) == 1 and len(plugin.texts()) == 2
     plugin.shell("purge")
     assert (plugin.texts(), plugin.texts("archived")) == (["the cache is redis"], [RECEIPT])
@@ -143,7 +143,7 @@ def test_purge_archives_junk_alone_and_can_be_undone(plugin):
 
 def test_integrate_merges_within_a_scope_and_archives_the_originals(plugin):
     notes = [Note("I like green tea", "a"), Note("User likes green tea", "a"), Note("I like green tea", "b")]
-    first, *_ = plugin.run(lambda account: account.client.add_many(notes))
+    first, *_ = plugin.run(lambda context: context.client.add_many(notes))
     plugin.shell("pin", first)
     assert len(plugin.json("integrate")["groups"]) == 1 and len(plugin.texts()) == 3
     plugin.shell("integrate", "run")
@@ -173,7 +173,7 @@ def test_a_crash_in_the_middle_of_a_move_loses_and_doubles_nothing(
         plugin.shell("restore", memory_id)
     found = plugin.memories() + plugin.memories("archived")
     assert [(memory["id"], memory["text"]) for memory in found] == [(memory_id, "the linter is ruff")]
-    assert len(plugin.run(lambda account: account.client.page()).results) == len(plugin.memories())
+    assert len(plugin.run(lambda context: context.client.page()).results) == len(plugin.memories())
 
 
 def test_a_fact_merged_in_during_an_unfinished_move_is_kept(plugin, monkeypatch):
@@ -183,9 +183,9 @@ def test_a_fact_merged_in_during_an_unfinished_move_is_kept(plugin, monkeypatch)
         raise SystemExit
 
     with monkeypatch.context() as patched, pytest.raises(SystemExit):
-        patched.setattr(moves, "_leave", crash)
+        patched.setattr(sync, "_leave", crash)
         plugin.shell("archive", memory_id)
-    plugin.run(lambda account: account.client.update(memory_id, "editor = emacs"))
+    plugin.run(lambda context: context.client.update(memory_id, "editor = emacs"))
     assert (plugin.texts(), plugin.texts("archived")) == (["editor = emacs"], ["editor = vim"])
 
 
@@ -197,7 +197,7 @@ def test_why_gives_each_candidate_its_reason(plugin):
         "session": "dsh-neatmem:session:z",
     }
     notes = [Note("deploy target is mars", owner) for owner in owners.values()]
-    expected = dict(zip(plugin.run(lambda account: account.client.add_many(notes)), owners, strict=True))
+    expected = dict(zip(plugin.run(lambda context: context.client.add_many(notes)), owners, strict=True))
     expected |= {
         plugin.remember("deploy target is fly"): None,
         plugin.remember("the old deploy target is heroku still"): "evicted",
@@ -225,7 +225,7 @@ def test_cost_marks_estimates_and_what_is_unknown(plugin, request):
 def test_doctor_counts_and_gives_remedies(plugin):
     plugin.say("port = 22")
     plugin.say("port = 2200")
-    plugin.run(lambda account: account.client.add(RECEIPT))
+    plugin.run(lambda context: context.client.add(RECEIPT))
     checks = {check["name"]: check for check in plugin.json("doctor")["checks"]}
     assert checks["memories"]["finding"].startswith("2 active")
     assert (checks["junk"]["remedy"], checks["conflicts"]["finding"]) == ("Run `purge`.", "1")
@@ -233,12 +233,12 @@ def test_doctor_counts_and_gives_remedies(plugin):
 
 
 def test_tools_see_only_their_scope_and_say_when_they_cut(plugin):
-    [foreign] = plugin.run(lambda account: account.client.add_many([Note("x", "dsh-neatmem:project:x:1")]))
+    [foreign] = plugin.run(lambda context: context.client.add_many([Note("x", "dsh-neatmem:project:x:1")]))
     for name, arguments in [("memory_get", {}), ("memory_delete", {}), ("memory_update", {"text": "y"})]:
         for memory_id in (foreign, foreign[:8], "*", "?user_id=u&", plugin.remember("mine")[:4]):
             with pytest.raises(InputError, match="memory_search"):
                 plugin.tool(name, id=memory_id, **arguments)
-    plugin.run(lambda account: account.client.add_many([Note(f"fact {n} " + "pad " * 20) for n in range(25)]))
+    plugin.run(lambda context: context.client.add_many([Note(f"fact {n} " + "pad " * 20) for n in range(25)]))
     seen, offset = [], 0
     while offset is not None:
         page = plugin.tool("memory_list", offset=offset)

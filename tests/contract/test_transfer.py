@@ -5,8 +5,8 @@ import json
 import pytest
 
 from dsh_neatmem import NeatMemClient, Note
-from tests.rigs import SAMPLES
-from tests.rigs.plugin import Failed, Plugin
+from rigs import SAMPLES
+from rigs.plugin import Failed, Plugin
 
 needs_samples = pytest.mark.skipif(
     not SAMPLES.is_dir(), reason="the sample stores are not beside the repository"
@@ -22,7 +22,7 @@ def exported(plugin, path):
 def fill(plugin):
     plugin.say("port = 22", "My name is Ada.", at=1_770_000_000)
     plugin.say("port = 2200")
-    plugin.run(lambda account: account.client.add(Note("from another client", metadata={"tag": "x"})))
+    plugin.run(lambda context: context.client.add(Note("from another client", metadata={"tag": "x"})))
     plugin.remember("钉住的记忆", "--pin")
     plugin.recall("what is the port")
     for command in ("archive", "delete", "reject"):
@@ -48,7 +48,7 @@ def test_export_then_import_loses_nothing(plugin, tmp_path, towards_the_server):
 def test_an_export_restores_a_server_that_was_wiped(plugin, tmp_path):
     memory_id = plugin.remember("the cache is redis", "--pin")
     plugin.shell("export", tmp_path / "backup.json")
-    plugin.run(lambda account: account.client.delete_all())
+    plugin.run(lambda context: context.client.delete_all())
     plugin.shell("import", tmp_path / "backup.json")
     assert [(memory["id"], memory["pinned"]) for memory in plugin.memories()] == [(memory_id, True)]
 

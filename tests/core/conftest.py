@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rigs.plugin import Plugin
+from rigs.plugin import Plugin
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Projections, and what true deletion leaves in the bundled store."""
 
 from dsh_neatmem.curation import projections
-from tests.rigs.plugin import Plugin
+from rigs.plugin import Plugin
 
 
 def test_projections_hold_every_active_fact_by_project(plugin, tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_neatmem.ledger.holds import retells
+from dsh_neatmem.ledger.tombstones import retells
 
 DOG, PORT = "My dog is called Biscuit", "The SSH port is 22"
 

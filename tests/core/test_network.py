@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from dsh_neatmem import NeatMemClient, ServerFault, Unauthorized, Unreachable
-from tests.rigs import free_port
+from rigs import free_port
 
 
 @contextmanager

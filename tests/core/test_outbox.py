@@ -8,7 +8,7 @@ import pytest
 from dsh_neatmem.capture import outbox
 from dsh_neatmem.errors import LedgerError, NeatMemError
 from dsh_neatmem.ledger import Ledger
-from tests.rigs.plugin import Failed, Plugin
+from rigs.plugin import Failed, Plugin
 
 
 @pytest.fixture

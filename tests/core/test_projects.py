@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from dsh_neatmem.projects import find_checkout, normal_origin
-from tests.rigs import run
+from dsh_neatmem.model.projects import find_checkout, normal_origin
+from rigs import run
 
 
 def git(folder, *arguments):

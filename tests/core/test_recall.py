@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsh_neatmem import NeatMemClient, Note, block
+from dsh_neatmem import NeatMemClient, Note
 from dsh_neatmem.client import ServerInfo
 from dsh_neatmem.ledger.conversations import Conversation
+from dsh_neatmem.model import block
+from dsh_neatmem.privacy.sanitize import query_text
 from dsh_neatmem.recall import audit
 from dsh_neatmem.recall.gather import Prompt, gather
 from dsh_neatmem.recall.select import Candidate, select
-from dsh_neatmem.sanitize import query_text
 
 HOSTILE = [
     block.CLOSE,
@@ -106,15 +107,15 @@ def test_the_briefing_has_pins_then_the_newest_preferences(plugin):
     ],
 )
 def test_the_servers_policy_is_honoured(plugin, monkeypatch, policy, prompt, is_first, is_recalled):
-    plugin.run(lambda account: account.client.add_many([Note("ruff", run_id="s1"), Note("检查器")]))
-    extensions = plugin.run(lambda account: account.client.info()).extensions
+    plugin.run(lambda context: context.client.add_many([Note("ruff", run_id="s1"), Note("检查器")]))
+    extensions = plugin.run(lambda context: context.client.info()).extensions
 
     async def info(*_):
         return ServerInfo.model_validate({"client_policy": policy, "server_info": {"extensions": extensions}})
 
     monkeypatch.setattr(NeatMemClient, "info", info)
     recall = plugin.run(
-        lambda account: gather(account, Prompt(Conversation("s1"), prompt, is_first=is_first))
+        lambda context: gather(context, Prompt(Conversation("s1"), prompt, is_first=is_first))
     )
     assert bool(recall.decision.text) == is_recalled
 
@@ -131,7 +132,7 @@ def test_the_audit_is_bounded(plugin, monkeypatch):
     for number in range(5):
         plugin.recall(f"prompt {number}")
 
-    async def queries(account):
-        return [each.query for each in audit.recalls_of(account, "later")]
+    async def queries(context):
+        return [each.query for each in audit.recalls_of(context, "later")]
 
     assert plugin.run(queries) == ["prompt 4", "prompt 3", "prompt 2"]

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.faults import TROUBLES, fault_run
 from benchmarks.plugin.arrival import Said, compare
-from tests.rigs.envs import NEW_HOST, OLD_HOST
+from rigs.envs import NEW_HOST, OLD_HOST
 
 SAID = [
     Said(0, "a", "user", "vim", 100, 100),

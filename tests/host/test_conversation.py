@@ -3,9 +3,9 @@
 import itertools
 import json
 
-from tests.rigs import wait_until
-from tests.rigs.host import recalls
-from tests.rigs.scripted_model import HttpError, ToolCall
+from rigs import wait_until
+from rigs.host import recalls
+from rigs.scripted_model import HttpError, ToolCall
 
 FACT, QUESTION = "The staging database is called walrus.", "What is the staging database called?"
 

@@ -4,8 +4,8 @@ import json
 import signal
 
 from dsh_neatmem.instructions import Instructions
-from tests.rigs import free_port, wait_until
-from tests.rigs.host import recalls
+from rigs import free_port, wait_until
+from rigs.host import recalls
 
 TEMPLATES = (
     "Keep {{name}}, {{}}, {{ .Values.x | quote }}, {% if a %}{{ b }}{% endif %}, $& and $1 as they are."

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from tests.rigs import free_port
-from tests.rigs.host import recalls
-from tests.rigs.plugin import new_user
-from tests.rigs.scripted_model import ToolCall
+from rigs import free_port
+from rigs.host import recalls
+from rigs.plugin import new_user
+from rigs.scripted_model import ToolCall
 
 FACT, QUESTION = "The staging database is called walrus.", "What is the staging database called?"
 TOOLS = {"memory_search", "memory_get", "memory_list", "memory_update", "memory_delete"}

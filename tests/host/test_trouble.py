@@ -12,8 +12,8 @@ import psutil
 import pytest
 from deepseek_harness.errors import TransportClosedError
 
-from tests.rigs import wait_until
-from tests.rigs.host import recalls
+from rigs import wait_until
+from rigs.host import recalls
 
 FACT, QUESTION = "The staging database is called walrus.", "What is the staging database called?"
 
@@ -88,7 +88,7 @@ def test_a_reload_leaves_no_extra_worker(home2):
 
         def workers():
             children = [child for child in psutil.Process(web.pid).children() if not is_gone(child)]
-            return [child.pid for child in children if "dsh_neatmem.host" in child.cmdline()]
+            return [child.pid for child in children if "dsh_neatmem.worker" in child.cmdline()]
 
         [before] = wait_until(workers)
         home2.configure(profile="web", userId="reloaded")
@@ -181,7 +181,7 @@ def test_the_worker_answers_every_malformed_request_with_no_fault_of_its_own(iso
         lines.append({"id": number, "method": mutations(method, chance) or "x", "params": params})
     sent = [json.dumps(line).encode() for line in lines] + [b"\xff", b"[" * 10**5, b"7"]
     streams = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
-    with subprocess.Popen([sys.executable, "-m", "dsh_neatmem.host"], **streams) as worker:
+    with subprocess.Popen([sys.executable, "-m", "dsh_neatmem.worker"], **streams) as worker:
         answers = []
         for line in sent:
             worker.stdin.write(line + b"\n")

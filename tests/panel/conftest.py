@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.panel.rig import new_page, open_browser, open_site
+from rigs.panel import new_page, open_browser, open_site
 
 
 @pytest.fixture(scope="module")

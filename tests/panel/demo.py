@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from dsh_neatmem.curation import edits
-from tests.panel.rig import new_page, open_browser, open_entry, open_settings, open_site
+from rigs.panel import new_page, open_browser, open_entry, open_settings, open_site
 
 VIEWS = ("context", "memories", "review", "cleanup", "status", "instructions")
 CONFIG = {"contextMaxChars": 1500, "captureEnabled": True, "searchThreshold": 0.1}
@@ -43,8 +43,8 @@ def fill(site):
         for kind, most in ("injection", 2600), ("distillation", 1500):
             tokens = chance.randrange(most // 6, most)
             for name, value in (f"{kind}_tokens", tokens), (f"{kind}_bytes", 4 * tokens):
-                row = store.realm.id, str(date.today() - timedelta(back)), name, value
-                store.run(store.account.ledger.execute, "INSERT INTO counters VALUES (?, ?, ?, ?)", *row)
+                row = store.user_ledger.id, str(date.today() - timedelta(back)), name, value
+                store.run(store.context.ledger.execute, "INSERT INTO counters VALUES (?, ?, ?, ?)", *row)
 
     rules = store.instructions
     rules.add("Ask before you add a dependency, and say what it replaces.", priority="high", tags="code")

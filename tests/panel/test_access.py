@@ -12,8 +12,8 @@ from dsh_neatmem.ledger.conversations import default_mode
 from dsh_neatmem.panel.access import BridgeLogin, Guard
 from dsh_neatmem.panel.api import ENDPOINTS
 from dsh_neatmem.panel.app import BODY_MAX_BYTES
-from tests.panel.rig import open_site, panel_processes, standalone
-from tests.rigs import wait_until
+from rigs import wait_until
+from rigs.panel import open_site, panel_processes, standalone
 
 NAME = "desk.test"
 TRUST = [{"id": "connection", "config": {"trustedHosts": [NAME]}}]
@@ -51,9 +51,9 @@ def test_a_write_needs_an_origin_equal_to_the_host_port_included(site, store):
     for headers in {}, *({"Origin": origin} for origin in others):
         assert site.web.http.post("/nexus/api/mode", json=PAUSE, headers=headers).status_code == 403, headers
     assert site.web.http.get("/nexus/api/mode?mode=pause").status_code == 405
-    assert default_mode(store.realm) == "read-write"
+    assert default_mode(store.user_ledger) == "read-write"
     assert site.post("mode", **PAUSE).is_success
-    assert default_mode(store.realm) == "pause"
+    assert default_mode(store.user_ledger) == "pause"
 
 
 def test_a_name_that_the_host_trusts_is_still_not_loopback(site):

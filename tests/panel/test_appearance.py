@@ -7,8 +7,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from dsh_neatmem.panel.app import STATIC
+from rigs.panel import open_entry, open_settings, pick, press
 from tests.panel import demo
-from tests.panel.rig import open_entry, open_settings, pick, press
 
 CONFIG = demo.CONFIG
 LIGHT, DARK = "rgb(255, 255, 255)", "rgb(44, 44, 46)"

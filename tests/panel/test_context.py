@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 from dsh_neatmem.curation import distil
 from dsh_neatmem.ledger.conversations import default_mode, mode_of
 from dsh_neatmem.recall.audit import latest_recalls
+from rigs import wait_until
+from rigs.panel import pick, press
 from tests.panel import demo
-from tests.panel.rig import pick, press
-from tests.rigs import wait_until
 
 CONFIG = demo.CONFIG
 
@@ -18,7 +18,7 @@ def test_the_bar_shows_what_the_model_got_and_names_a_large_entry_and_each_omiss
     site.home.model.requests.clear()
     demo.fill(site)
     [request] = wait_until(lambda: site.home.model.requests, "the model's request")
-    [recall] = latest_recalls(store.account)
+    [recall] = latest_recalls(store.context)
     page = visit("context")
     shown = page.locator(".entries .text")
     expect(
@@ -59,7 +59,7 @@ def test_the_view_follows_new_turns_until_a_conversation_is_chosen(visit, site, 
     expect(shown).to_contain_text("1200 degrees")
     pick(page, "Mode of this conversation", "Paused")
     expect(page.get_by_role("combobox", name="Mode of this conversation")).to_have_text("Paused")
-    assert (mode_of(store.realm, first), default_mode(store.realm)) == ("pause", "read-write")
+    assert (mode_of(store.user_ledger, first), default_mode(store.user_ledger)) == ("pause", "read-write")
 
 
 def test_a_tried_prompt_shows_what_it_would_recall_and_records_nothing(visit, store):
@@ -69,8 +69,8 @@ def test_a_tried_prompt_shows_what_it_would_recall_and_records_nothing(visit, st
     trial.get_by_role("textbox").fill("Which telescope do I have?")
     page.keyboard.press("Enter")
     expect(trial.locator(".entries li", has_text="Dobsonian")).to_contain_text("Matches the prompt")
-    assert latest_recalls(store.account) == []
-    assert "injections" not in store.realm.counted()
+    assert latest_recalls(store.context) == []
+    assert "injections" not in store.user_ledger.counted()
 
 
 def test_today_and_the_costs_move_with_a_turn_without_a_reload(visit, site, store):
@@ -81,7 +81,7 @@ def test_today_and_the_costs_move_with_a_turn_without_a_reload(visit, site, stor
     expect(page.get_by_text("Running", exact=True)).to_be_visible()
     site.chat("Which telescope do I have?")
     expect(injections).to_have_text("1")
-    counted = store.realm.counted()
+    counted = store.user_ledger.counted()
     cells = [f"≈{counted['injection_tokens']}", f"{counted['injection_bytes']} B"]
     expect(page.locator("tbody tr", has_text="Injection").locator("td")).to_have_text(2 * cells)
     expect(page.locator(".column").last.locator(".injection")).to_be_visible()
@@ -93,15 +93,15 @@ def test_today_and_the_costs_move_with_a_turn_without_a_reload(visit, site, stor
 
 def test_the_default_mode_and_a_distillation_model_of_the_hosts_are_chosen(visit, site, store):
     site.web.start_session()
-    route = wait_until(lambda: distil.routes(store.realm), "the host's routes")[-1]
+    route = wait_until(lambda: distil.routes(store.user_ledger), "the host's routes")[-1]
     page = visit("status")
     pick(page, "Default mode", "Read only")
     expect(page.get_by_role("combobox", name="Default mode")).to_have_text("Read only")
-    assert default_mode(store.realm) == "read-only"
+    assert default_mode(store.user_ledger) == "read-only"
     press(page, "Distillation model", "combobox")
     page.get_by_role("option").last.click()
     expect(page.get_by_text("tokens are left in today’s budget")).to_be_visible()
-    assert distil.route(store.realm, store.account.settings) == route
+    assert distil.route(store.user_ledger, store.context.settings) == route
     pick(page, "Distillation model", re.compile("^Off$"))
     expect(page.get_by_role("combobox", name="Distillation model")).to_have_text("Off")
-    assert distil.route(store.realm, store.account.settings) is None
+    assert distil.route(store.user_ledger, store.context.settings) is None

@@ -5,8 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.panel.rig import pick, press
-from tests.rigs import wait_until
+from rigs import wait_until
+from rigs.panel import pick, press
 
 SHORT, TABS = "Answer in short sentences.", "Indent with tabs."
 

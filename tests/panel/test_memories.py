@@ -5,9 +5,9 @@ import re
 from playwright.sync_api import expect
 
 from dsh_neatmem.curation import edits, projections
-from dsh_neatmem.scopes import USER
-from tests.panel.rig import pick, press
-from tests.rigs import wait_until
+from dsh_neatmem.model.scopes import USER
+from rigs import wait_until
+from rigs.panel import pick, press
 
 TEA, PORT, BIKE = "I drink oolong tea.", "The API listens on port 8080.", "I ride a bike to work."
 JUNK = ["[exit code: 127]", "npm ERR! missing script: lint"]
@@ -36,7 +36,7 @@ def test_an_empty_memory_says_what_to_do_and_takes_a_first_one(visit, site, stor
     press(box, "Save")
     expect(rows(page)).to_have_text([PORT])
     assert [entry.owner for entry in store.entries()] == [shop]
-    projection = projections.paths(store.account)["MEMORY"]
+    projection = projections.paths(store.context)["MEMORY"]
     wait_until(lambda: projection.exists() and PORT in projection.read_text("utf-8"), "MEMORY.md")
 
 
@@ -141,7 +141,7 @@ def test_the_review_queue_settles_pending_memories_and_both_kinds_of_conflict(vi
     tea, port = store.add(TEA, PORT)
     store.add("I drink coffee.", state="pending", conflict_with=tea)
     store.add(BIKE, "I own a boat.", state="pending")
-    store.run(store.account.client.update, port, "The API listens on port 9090.")  # as a server's merge does
+    store.run(store.context.client.update, port, "The API listens on port 9090.")  # as a server's merge does
     page = visit("memories")
     press(page, "To review · 3")
     expect(page.get_by_role("button", name="To review · 4")).to_be_visible()
@@ -180,7 +180,7 @@ def test_one_click_purges_junk_and_undo_is_offered_for_five_seconds(site, store,
     page.clock.run_for(5000)
     expect(undo).to_have_count(0)
     assert store.texts("archived") == JUNK
-    assert [hold["banned"] for hold in store.account.holds.matching(JUNK[1], USER)] == [1]
+    assert [hold["banned"] for hold in store.context.tombstones.matching(JUNK[1], USER)] == [1]
 
 
 def test_near_duplicates_are_previewed_and_merged(visit, store):

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from dsh_neatmem.ledger.conversations import Conversation
 from dsh_neatmem.recall import audit
 from dsh_neatmem.recall.gather import Prompt, gather
-from tests.panel.rig import open_store, press, standalone
-from tests.rigs import stop
+from rigs import stop
+from rigs.panel import open_store, press, standalone
 
 TEA, BIKE = "I drink oolong tea.", "I ride a bike to work."
 

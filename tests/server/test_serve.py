@@ -7,8 +7,8 @@ import pytest
 
 from fake_server import ServerError
 from fake_server.serve import serve
-from tests.rigs import REPO
-from tests.rigs.reference import ReferenceServer
+from rigs import REPO
+from rigs.reference import ReferenceServer
 
 NOTE = {"user_id": "u", "infer": False, "messages": [{"content": "I like tea"}]}
 

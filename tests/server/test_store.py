@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 import fake_server
-from tests.rigs.reference import ReferenceServer
+from rigs.reference import ReferenceServer
 from tests.server.rig import Server, assistant, mounted
 
 

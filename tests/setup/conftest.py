@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from tests.rigs import REPO, run
-from tests.rigs.envs import HOST_VERSIONS, NEW_HOST
-from tests.rigs.host import Home
+from rigs import REPO, run
+from rigs.envs import HOST_VERSIONS, NEW_HOST
+from rigs.host import Home
 from tests.setup.steps import commit
 
 

@@ -6,9 +6,9 @@ import re
 import shlex
 import shutil
 
-from tests.rigs import REPO, run, wait_until
-from tests.rigs.envs import pnpm_folder
-from tests.rigs.host import CLI
+from rigs import REPO, run, wait_until
+from rigs.envs import pnpm_folder
+from rigs.host import CLI
 
 FACT = "Our staging database listens on port 6543."
 QUESTION = "Which port does the staging database listen on?"

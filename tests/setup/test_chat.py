@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.rigs.scripted_model import HttpError, ToolCall
+from rigs.scripted_model import HttpError, ToolCall
 from tests.setup.steps import FACT, QUESTION
 
 

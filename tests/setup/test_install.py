@@ -7,9 +7,9 @@ from importlib.metadata import version
 
 import pytest
 
-from dsh_neatmem import profile
 from dsh_neatmem.config import load_settings
-from dsh_neatmem.setup.install import install, uninstall
+from dsh_neatmem.dsh import profile
+from dsh_neatmem.dsh.install import install, uninstall
 from tests.setup.steps import documented
 
 URL = "http://127.0.0.1:1"  # recorded, never dialled

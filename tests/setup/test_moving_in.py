@@ -7,9 +7,9 @@ import uuid
 import httpx
 import pytest
 
-from dsh_neatmem import profile
-from dsh_neatmem.setup.moving import shell_line
-from tests.rigs import SAMPLES
+from dsh_neatmem.dsh import profile
+from dsh_neatmem.dsh.predecessors import shell_line
+from rigs import SAMPLES
 from tests.setup.steps import FACT, assert_a_fact_crosses_conversations, assert_recalled, follow, write_plugin
 
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason=f"the old plugins' data is not in {SAMPLES}")

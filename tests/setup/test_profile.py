@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsh_neatmem import profile
+from dsh_neatmem.dsh import profile
+from dsh_neatmem.dsh.patches import read_patches
 from dsh_neatmem.errors import ConfigError, InputError
-from dsh_neatmem.patches import read_patches
 
 ROW = "- id: neatmem-dsh\n  config:\n"
 
@@ -35,7 +35,7 @@ def test_the_config_is_the_one_that_the_real_host_hands_over(home, monkeypatch):
     monkeypatch.setenv("TEAM", "blue")
     monkeypatch.setenv("EMPTY", "")
     home.install()
-    bridge = profile.installed_bundle(home.path, "sdk") / "dsh_neatmem/host/bridge.js"
+    bridge = profile.installed_bundle(home.path, "sdk") / "dsh_neatmem/bridge/bridge.js"
     bridge.write_text("export async function apply(_, config) { console.error(JSON.stringify(config)) }")
     write_patch(home.path, ROW + "    replacedWhole: 1\n")
     scalars = [

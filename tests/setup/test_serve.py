@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import httpx
 
-from tests.rigs import stop
-from tests.rigs.host import CLI
+from rigs import stop
+from rigs.host import CLI
 from tests.setup.steps import assert_recalled, tell
 
 

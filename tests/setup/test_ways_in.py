@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from dsh_neatmem import profile
-from tests.rigs import wait_until
-from tests.rigs.envs import NEW_HOST, make_venv, program
+from dsh_neatmem.dsh import profile
+from rigs import wait_until
+from rigs.envs import NEW_HOST, make_venv, program
 from tests.setup.steps import (
     FACT,
     assert_a_fact_crosses_conversations,
@@ -188,7 +188,7 @@ def test_pnpm_does_not_bring_back_the_source_that_install_replaced(stranger2, cl
     stranger2.install()
     add_another_plugin(stranger2)
     loaded = profile.installed_bundle(stranger2.path, "sdk")
-    assert (loaded / "dsh_neatmem/host/bridge.js").exists()
+    assert (loaded / "dsh_neatmem/bridge/bridge.js").exists()
     assert not (loaded / "pyproject.toml").exists()
 
 

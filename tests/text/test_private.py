@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_neatmem.text.private import MAX_FINGERPRINTS, drop_quotes, fingerprints, strip_private
+from dsh_neatmem.privacy.private import MAX_FINGERPRINTS, drop_quotes, fingerprints, strip_private
 
 KEY = b"key"
 

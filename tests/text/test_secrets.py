@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.masking import Values, cases, rates
-from dsh_neatmem.text.secrets import Secret, find, mask
+from dsh_neatmem.privacy.secrets import Secret, find, mask
 
 SETS = ["set1", "set2", "set3", "set4", "set5"]
 

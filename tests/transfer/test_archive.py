@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsh_neatmem.errors import InputError
-from dsh_neatmem.records import Ban, Bundle, Change, Project, Record, Skipped
+from dsh_neatmem.model.memories import Bundle, Project, Record, Revision, Skipped, Tombstone
 from dsh_neatmem.transfer.archive import write
 from dsh_neatmem.transfer.read import read
 
@@ -25,7 +25,7 @@ RECORD = st.builds(
     pinned=st.booleans(),
     created_at=TIME,
     updated_at=TIME,
-    history=st.lists(st.builds(Change, TIME, TEXT, MAYBE, MAYBE), max_size=2),
+    history=st.lists(st.builds(Revision, TIME, TEXT, MAYBE, MAYBE), max_size=2),
     recalled=st.integers(0, 10**6),
     metadata=st.dictionaries(TEXT, MAYBE | st.integers() | st.lists(TEXT, max_size=2), max_size=2),
     **dict.fromkeys(["owner", "folder", "session", "speaker", "source", "note", "conflict_with"], MAYBE),
@@ -35,7 +35,8 @@ BUNDLE = st.builds(
     st.just("export"),
     st.lists(RECORD, unique_by=lambda record: record.id, max_size=3),
     st.lists(
-        st.builds(Ban, MAYBE, st.lists(TEXT, max_size=2), SCOPE, MAYBE, MAYBE, MAYBE, MAYBE, TIME), max_size=2
+        st.builds(Tombstone, MAYBE, st.lists(TEXT, max_size=2), SCOPE, MAYBE, MAYBE, MAYBE, MAYBE, TIME),
+        max_size=2,
     ),
     st.lists(st.builds(Project, TEXT, TEXT, st.lists(TEXT, max_size=2)), max_size=2),
 )

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dsh_neatmem.errors import InputError
-from dsh_neatmem.records import Ban
+from dsh_neatmem.model.memories import Tombstone
 from dsh_neatmem.transfer.read import read
 
 
@@ -74,8 +74,8 @@ def test_only_the_users_rejections_become_bans(tmp_path, store):
     ]
     bundle = read(store(tmp_path, atoms=[atom("a", statement=long, status="archived")], rejects=rejects))
     assert bundle.bans == [
-        Ban(long, scope="project", folder="/code/app", memory_id="a", at=1_790_000_002),
-        Ban("Gone", scope="user", reason="wrong"),
+        Tombstone(long, scope="project", folder="/code/app", memory_id="a", at=1_790_000_002),
+        Tombstone("Gone", scope="user", reason="wrong"),
     ]
     assert len(bundle.skipped) == 1
     assert "not-a-real-one" not in repr(bundle)

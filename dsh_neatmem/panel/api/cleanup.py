@@ -12,27 +12,27 @@ _SHOWN = 50
 
 @get("junk")
 async def junk(backend: Backend) -> Json:
-    found = await cleanup.find_junk(await backend.account(), EVERYTHING)
+    found = await cleanup.find_junk(await backend.context(), EVERYTHING)
     shown = [each.entry.as_json() | {"reason": each.reason} for each in found[:_SHOWN]]
     return {"ids": [each.entry.id for each in found], "shown": shown}
 
 
 @post("junk/purge")
 async def purge(backend: Backend, ids: list[str]) -> Json:
-    account, entries = await named(backend, ids)
+    context, entries = await named(backend, ids)
     found = cleanup.junk_among([each for each in entries if each.record.state in ("active", "pending")])
-    await cleanup.purge(account, found)
+    await cleanup.purge(context, found)
     return {"count": len(found)}
 
 
 @post("junk/undo")
 async def undo(backend: Backend) -> Json:
-    return {"count": len(await cleanup.undo_purge(await backend.account(), EVERYTHING))}
+    return {"count": len(await cleanup.undo_purge(await backend.context(), EVERYTHING))}
 
 
 @get("duplicates")
 async def duplicates(backend: Backend) -> Json:
-    groups = await cleanup.find_groups(await backend.account(), EVERYTHING)
+    groups = await cleanup.find_groups(await backend.context(), EVERYTHING)
     shown = [
         {"merged": group.merged, "memories": [entry.as_json() for entry in group.entries]}
         for group in groups[:_SHOWN]
@@ -42,10 +42,10 @@ async def duplicates(backend: Backend) -> Json:
 
 @post("duplicates/merge")
 async def merge(backend: Backend, groups: list[set[str]]) -> Json:
-    account = await backend.account()
-    found = await cleanup.find_groups(account, EVERYTHING)
+    context = await backend.context()
+    found = await cleanup.find_groups(context, EVERYTHING)
     chosen = [group for group in found if {entry.id for entry in group.entries} in groups]
-    await cleanup.integrate(account, chosen)
+    await cleanup.integrate(context, chosen)
     return {"count": len(chosen)}
 
 
@@ -57,8 +57,8 @@ async def delete(backend: Backend, ids: list[str]) -> Json:
 @post("trash/empty")
 async def empty(backend: Backend, count: int) -> Json:
     """`count` is the number that the user agreed to."""
-    account = await backend.account()
-    entries = await catalog.every(account, catalog.Where(EVERYTHING, "trashed"))
+    context = await backend.context()
+    entries = await catalog.every(context, catalog.Where(EVERYTHING, "trashed"))
     if len(entries) != count:
         raise InputError("The trash has just changed, so nothing was deleted. Look again.")
-    return {"is_scrubbed": NOT_SCRUBBED not in await erase(account, entries)}
+    return {"is_scrubbed": NOT_SCRUBBED not in await erase(context, entries)}

@@ -17,18 +17,18 @@ _TITLE_CHARS = 120
 @get("conversations")
 async def conversations(backend: Backend) -> list[Json]:
     """Latest first, each known by its last prompt."""
-    account = await backend.account()
+    context = await backend.context()
     return [
         {
             "id": session,
             "folder": Path(folder).name if folder else None,
             "at": seen_at,
-            "title": "".join(each.query or "" for each in audit.recalls_of(account, session, 1))[
+            "title": "".join(each.query or "" for each in audit.recalls_of(context, session, 1))[
                 :_TITLE_CHARS
             ],
-            "mode": mode_of(account.realm, session),
+            "mode": mode_of(context.user_ledger, session),
         }
-        for session, folder, seen_at in recent(account.realm)
+        for session, folder, seen_at in recent(context.user_ledger)
     ]
 
 
@@ -38,15 +38,15 @@ async def recall(backend: Backend, session: str, seq: int | None = None, afield:
 
     `afield` also searches for the near misses, which the page asks for only when the user does.
     """
-    account = await backend.account()
-    conversation = find_conversation(account.realm, session)
-    recalls = audit.recalls_of(account, conversation.id)
+    context = await backend.context()
+    conversation = find_conversation(context.user_ledger, session)
+    recalls = audit.recalls_of(context, conversation.id)
     turns = [{"seq": each.seq, "at": each.at, "query": (each.query or "")[:_TITLE_CHARS]} for each in recalls]
     if not recalls:
         return {"turns": turns, "recall": None}
     told = next((each for each in recalls if each.seq == seq), recalls[0])
     try:
-        told = await audit.explain(account, conversation, EVERYTHING, seq=told.seq, afield=afield)
+        told = await audit.explain(context, conversation, EVERYTHING, seq=told.seq, afield=afield)
     except NeatMemError:  # the sizes and reasons are the ledger's; only the texts need the server
         return {"turns": turns, "recall": told.as_json() | {"is_partial": True}}
     return {"turns": turns, "recall": told.as_json() | {"is_shallow": not afield}}
@@ -56,6 +56,6 @@ async def recall(backend: Backend, session: str, seq: int | None = None, afield:
 async def rehearse(
     backend: Backend, text: Annotated[str, Field(min_length=1)], session: str | None = None
 ) -> Json:
-    account = await backend.account()
-    conversation = find_conversation(account.realm, session) if session else Conversation("rehearsal")
-    return (await audit.rehearse(account, conversation, text, EVERYTHING)).as_json()
+    context = await backend.context()
+    conversation = find_conversation(context.user_ledger, session) if session else Conversation("rehearsal")
+    return (await audit.rehearse(context, conversation, text, EVERYTHING)).as_json()

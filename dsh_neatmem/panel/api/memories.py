@@ -5,14 +5,14 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from ...account import Account
+from ...context import Context
 from ...curation import catalog, conflicts, edits
 from ...curation.entries import Entry, with_history
 from ...curation.reconcile import reconcile
 from ...errors import InputError
 from ...ledger.conversations import find_conversation, recent
-from ...records import Scope, State
-from ...scopes import PROJECTS, View, project_name
+from ...model.memories import Scope, State
+from ...model.scopes import PROJECTS, View, project_name
 from ..backend import EVERYTHING, Backend
 from .table import Json, get, post
 
@@ -27,14 +27,14 @@ class Target(BaseModel):
     project: str | None = Field(None, pattern=rf"^{PROJECTS}[\w.-]+:[0-9a-f]+$")
     session: str | None = None
 
-    def view(self, account: Account) -> View:
-        session = self.session and find_conversation(account.realm, self.session).id
-        return View((self.project,) if self.project else (), session, account.settings.agent_id)
+    def view(self, context: Context) -> View:
+        session = self.session and find_conversation(context.user_ledger, self.session).id
+        return View((self.project,) if self.project else (), session, context.settings.agent_id)
 
 
-async def named(backend: Backend, ids: list[str]) -> tuple[Account, list[Entry]]:
-    account = await backend.account()
-    return account, await catalog.find(account, EVERYTHING, ids)
+async def named(backend: Backend, ids: list[str]) -> tuple[Context, list[Entry]]:
+    context = await backend.context()
+    return context, await catalog.find(context, EVERYTHING, ids)
 
 
 @get("memories")
@@ -47,29 +47,29 @@ async def browse(
     size: int = 50,
     cursor: str | None = None,
 ) -> Json:
-    account, where = await backend.account(), catalog.Where(EVERYTHING, state, scope, tuple(owners.split()))
+    context, where = await backend.context(), catalog.Where(EVERYTHING, state, scope, tuple(owners.split()))
     if query.strip():
-        listing = catalog.Listing(await catalog.search(account, where, query, _HITS, _LOWEST_SCORE))
+        listing = catalog.Listing(await catalog.search(context, where, query, _HITS, _LOWEST_SCORE))
     else:
-        listing = await catalog.page(account, where, size, cursor)
+        listing = await catalog.page(context, where, size, cursor)
     return {"memories": [entry.as_json() for entry in listing.entries], "next": listing.next}
 
 
 @get("memory")
 async def show(backend: Backend, id: str) -> Json:
-    account, [entry] = await named(backend, [id])
-    return (await with_history(account, entry)).as_json()
+    context, [entry] = await named(backend, [id])
+    return (await with_history(context, entry)).as_json()
 
 
 @get("projects")
 async def projects(backend: Backend) -> list[Json]:
     """Those with memories, and those of recent conversations. `owners` starts with the present id."""
-    account = await backend.account()
-    counts = await catalog.active_by_owner(account)
-    folders = {row["folder"] for row in recent(account.realm) if row["folder"]}
-    known = {account.view(Path(folder)).project for folder in folders}
+    context = await backend.context()
+    counts = await catalog.active_by_owner(context)
+    folders = {row["folder"] for row in recent(context.user_ledger) if row["folder"]}
+    known = {context.view(Path(folder)).project for folder in folders}
     met = {owner for owners in known for owner in owners}
-    stored = catalog.kept_owners(account).union(counts)
+    stored = catalog.kept_owners(context).union(counts)
     known |= {(owner,) for owner in stored if project_name(owner) and owner not in met}
     return [
         {"name": project_name(owners[0]), "owners": owners, "count": sum(counts.get(o, 0) for o in owners)}
@@ -79,19 +79,19 @@ async def projects(backend: Backend) -> list[Json]:
 
 @post("memories/remember")
 async def remember(backend: Backend, text: str, target: Target | None = None) -> Json:
-    account = await backend.account()
-    view = target.view(account) if target else account.view(None)
-    entry, is_new = await edits.remember(account, view, text, target.scope if target else None)
+    context = await backend.context()
+    view = target.view(context) if target else context.view(None)
+    entry, is_new = await edits.remember(context, view, text, target.scope if target else None)
     return entry.as_json() | {"is_new": is_new}
 
 
 @post("memories/edit")
 async def edit(backend: Backend, id: str, text: str, was: str) -> Json:
     """`was` is the text that the user started from. If it has changed since, nothing is saved."""
-    account, [entry] = await named(backend, [id])
+    context, [entry] = await named(backend, [id])
     if entry.record.text != was:
         return {"saved": False, "text": entry.record.text}
-    return {"saved": True, "text": await edits.edit(account, entry, text)}
+    return {"saved": True, "text": await edits.edit(context, entry, text)}
 
 
 @post("memories/pin")
@@ -101,8 +101,8 @@ async def pin(backend: Backend, ids: list[str], pinned: bool) -> None:
 
 @post("memories/scope")
 async def rescope(backend: Backend, ids: list[str], target: Target) -> None:
-    account, entries = await named(backend, ids)
-    await edits.rescope(account, entries, edits.owner_for(target.view(account), target.scope))
+    context, entries = await named(backend, ids)
+    await edits.rescope(context, entries, edits.owner_for(target.view(context), target.scope))
 
 
 @post("memories/move")
@@ -114,9 +114,9 @@ async def move(
 
 @get("review")
 async def review(backend: Backend) -> Json:
-    account = await backend.account()
-    disputes = await conflicts.waiting(account, EVERYTHING, _REVIEWED_AT_ONCE)
-    pending = await catalog.page(account, catalog.Where(EVERYTHING, "pending"), 2 * _REVIEWED_AT_ONCE)
+    context = await backend.context()
+    disputes = await conflicts.waiting(context, EVERYTHING, _REVIEWED_AT_ONCE)
+    pending = await catalog.page(context, catalog.Where(EVERYTHING, "pending"), 2 * _REVIEWED_AT_ONCE)
     return {
         "conflicts": [each.as_json() for each in disputes],
         "pending": [entry.as_json() for entry in pending.entries if not entry.record.conflict_with],
@@ -127,13 +127,13 @@ async def review(backend: Backend) -> Json:
 @post("review/look")
 async def look(backend: Backend) -> None:
     """Learn of replacements that the server made while no host was running."""
-    await reconcile(await backend.account())
+    await reconcile(await backend.context())
 
 
 @post("review/resolve")
 async def resolve(backend: Backend, id: str, text: str, choice: str) -> None:
     """`text` is the new side as the user saw it."""
-    account, [entry] = await named(backend, [id])
+    context, [entry] = await named(backend, [id])
     if entry.record.text != text:
         raise InputError("That memory has just changed again. Look at it once more.")
-    await conflicts.resolve(account, await conflicts.of(account, [entry]), choice)
+    await conflicts.resolve(context, await conflicts.of(context, [entry]), choice)

@@ -1,0 +1,1 @@
+"""What a new conversation in this project is told."""

@@ -1,0 +1,1 @@
+"""Forgetting by words, conversation or project."""

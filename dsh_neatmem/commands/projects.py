@@ -1,0 +1,1 @@
+"""Listing, joining and parting projects."""

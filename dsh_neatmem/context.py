@@ -1,0 +1,87 @@
+"""One user's memory on one server: the settings, the client and the ledger that every feature works on."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from .client import NeatMemClient
+from .config import Settings
+from .errors import ConfigError
+from .files import private_folder
+from .ledger import Ledger, Tombstones, UserLedger
+from .model.projects import find_checkout, project_owners, record_checkout
+from .model.scopes import View
+
+
+@dataclass(frozen=True)
+class Context:
+    home: Path
+    settings: Settings
+    client: NeatMemClient
+    user_ledger: UserLedger
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.user_ledger.ledger
+
+    @property
+    def tombstones(self) -> Tombstones:
+        return Tombstones(self.user_ledger)
+
+    def view(self, folder: Path | None, session: str | None = None, *, everything: bool = False) -> View:
+        """What a conversation in `folder` sees."""
+        return view_of(self.ledger, self.settings, folder, session, everything=everything)
+
+    async def visit(self, folder: Path) -> None:
+        """Note the folder's project, so that its memories follow if it gains a remote."""
+        await record_checkout(self.ledger, find_checkout(folder, self.settings.project))
+
+
+def view_of(
+    ledger: Ledger, settings: Settings, folder: Path | None, session: str | None, *, everything: bool = False
+) -> View:
+    project = project_owners(ledger, find_checkout(folder, settings.project)) if folder else ()
+    return View(project, session, settings.agent_id, settings.recall_scope == "user", everything)
+
+
+def data_folder(home: Path) -> Path:
+    return home / "neatmem"
+
+
+def embedding_model(settings: Settings) -> str:
+    """The model as the bundled server takes it, where "" means words only."""
+    import fake_server
+
+    return {"": fake_server.DEFAULT_MODEL, "none": ""}.get(settings.embedding_model, settings.embedding_model)
+
+
+async def _connect(stack: AsyncExitStack, home: Path, settings: Settings) -> NeatMemClient:
+    if settings.server == "external":
+        key = settings.api_key.get_secret_value()
+        return NeatMemClient(settings.base_url, user_id=settings.user_id, api_key=key)
+    import fake_server
+
+    mounted = fake_server.open_app(private_folder(data_folder(home)), model=embedding_model(settings))
+    try:
+        transport = httpx.ASGITransport(await stack.enter_async_context(mounted), raise_app_exceptions=False)
+    except fake_server.ServerError as error:
+        raise ConfigError(f"The bundled server cannot start. {error}") from error
+    return NeatMemClient("http://bundled", user_id=settings.user_id, transport=transport)
+
+
+@asynccontextmanager
+async def open_context(home: Path, settings: Settings) -> AsyncIterator[Context]:
+    """Makes no request, so it works while the server is down."""
+    stack = AsyncExitStack()
+    try:
+        ledger = await Ledger.open(data_folder(home))
+        stack.callback(ledger.close)
+        user_ledger = await UserLedger.open(ledger, settings.server_name, settings.user_id)
+        client = await stack.enter_async_context(await _connect(stack, home, settings))
+        yield Context(home, settings, client, user_ledger)
+    finally:
+        # Closed apart from the error, which the server's task group would wrap in an ExceptionGroup.
+        await stack.aclose()

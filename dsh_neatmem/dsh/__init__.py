@@ -1,0 +1,1 @@
+"""DSH itself: its profiles and patches, installing into them, and `chat`."""

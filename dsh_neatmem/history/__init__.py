@@ -1,0 +1,1 @@
+"""Past conversations: the record that each leaves, and learning from agents' logs."""

@@ -1,0 +1,161 @@
+"""Keep out what the user puts between <private> tags, also when it is quoted later."""
+
+import hashlib
+import heapq
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Set
+
+from ..text.patterns import HAN
+from ..text.sentences import split
+from ..text.vocabulary import EVERYDAY_CHINESE, EVERYDAY_WORDS, FUNCTION_WORDS
+
+MAX_FINGERPRINTS = 20_000
+
+_TAG = re.compile(r"[<＜]\s{0,8}(/?)\s{0,8}private(?:\s[^<>\n]{0,200}+)?[>＞]", re.IGNORECASE)
+_TOKEN = re.compile(rf"[{HAN}]|[^\W_{HAN}]++(?:'(?!s\b)[a-z]{{1,2}}\b)?")
+_POSSESSIVE = re.compile(r"'s\b")
+_NUMBER = re.compile(r"\d++(?:[,. -]\d++)*+")
+_HAN_RUN = re.compile(rf"[{HAN}]{{2,}}")
+_EVERYDAY_CHINESE = re.compile("|".join(sorted(EVERYDAY_CHINESE, key=lambda word: (-len(word), word))))
+_CODE_WORD = re.compile(
+    r"(?:word|name|code|phrase|answer) is:? \W?(\w+)|(?:called|named) \W?(\w+)", re.IGNORECASE
+)
+_ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly", "er", "est")
+_HAN_FUNCTION_WORDS = frozenset("的了是在我你您")
+# A run is this long when words count 2 and Chinese characters 1.
+_RUN = 6
+# In a long text rare words are too many to be telling, and only names, numbers and runs count.
+_SHORT_SPAN = 2_000
+
+
+def strip_private(text: str) -> tuple[str, list[str]]:
+    """`text` without its private spans, and those spans. One that is never closed runs to the end."""
+    kept: list[str] = []
+    spans: list[str] = []
+    depth = start = 0
+    for tag in _TAG.finditer(text):
+        closing = bool(tag[1])
+        if depth == 0:
+            kept.append(text[start : tag.start()])
+            start = tag.end()
+        elif depth == 1 and closing:
+            spans.append(text[start : tag.start()])
+            start = tag.end()
+        depth = max(0, depth - 1) if closing else depth + 1
+    (spans if depth else kept).append(text[start:])
+    return "".join(kept), [_TAG.sub(" ", span) for span in spans]
+
+
+def fingerprints(spans: Iterable[str], key: bytes) -> set[int]:
+    """Keyed 63-bit hashes of the telling parts of `spans`: an even sample if there are too many."""
+    parts: set[str] = set()
+    runs: set[str] = set()
+    for span in map(_plain, spans):
+        parts.update(_telling_parts(span))
+        for sentence in split(span):
+            content = _content(sentence)
+            runs.update(_runs(content))
+            if _is_telling_whole(content, alone=len(sentence) == len(span)):
+                parts.add(" ".join(content))
+    chosen = heapq.nsmallest(MAX_FINGERPRINTS - min(len(runs), MAX_FINGERPRINTS // 2), _hashes(parts, key))
+    return {*chosen, *heapq.nsmallest(MAX_FINGERPRINTS - len(chosen), _hashes(runs, key))}
+
+
+def drop_quotes(text: str, fingerprints: Set[int], key: bytes) -> str:
+    """`text` without the sentences that quote a private span, in whole or in a telling part."""
+    if not fingerprints:
+        return text
+    return "".join(
+        sentence
+        for sentence in split(text)
+        if fingerprints.isdisjoint(_hashes(_all_parts(_plain(sentence)), key))
+    )
+
+
+def _plain(text: str) -> str:
+    return _POSSESSIVE.sub("", unicodedata.normalize("NFKC", text).replace("’", "'").replace("\u200b", ""))
+
+
+def _content(text: str) -> list[str]:
+    """Without function words, so that "my sister" is found in "your sister"."""
+    tokens = _TOKEN.findall(text.casefold())
+    return [token for token in tokens if token not in FUNCTION_WORDS and token not in _HAN_FUNCTION_WORDS]
+
+
+def _weight(token: str) -> int:
+    return 1 if "\u3400" <= token <= "\u9fff" else 2
+
+
+def _phrases(content: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each run and each start of one, and whether it is a full run."""
+    for start in range(len(content)):
+        weight = 0
+        for end in range(start, min(start + _RUN, len(content))):
+            weight += _weight(content[end])
+            yield " ".join(content[start : end + 1]), weight >= _RUN
+            if weight >= _RUN:
+                break
+
+
+def _runs(content: list[str]) -> Iterator[str]:
+    return (phrase for phrase, full in _phrases(content) if full)
+
+
+def _is_telling_whole(content: list[str], *, alone: bool) -> bool:
+    """Too short for a run. One ordinary word counts only when it is all that the user hid."""
+    return (2 if alone else 4) <= sum(map(_weight, content)) < _RUN
+
+
+def _telling_parts(span: str) -> Iterator[str]:
+    short = len(span) <= _SHORT_SPAN
+    yield from _numbers(span)
+    for match in _CODE_WORD.finditer(span):
+        yield from (word for word in _content(match[1] or match[2]) if _weight(word) == 2)
+    for match in _TOKEN.finditer(span):
+        token, word = match[0], match[0].casefold()
+        if len(word) < 2 or word in FUNCTION_WORDS:
+            continue
+        if not word.isalpha():
+            if len(word) >= 3 and not _is_year(word):
+                yield word
+        elif not _is_everyday(word):
+            if (short and len(word) >= 3) or not token.islower():
+                yield word
+        elif token.istitle() and span[max(0, match.start() - 2) : match.start()].rstrip(" ").isalpha():
+            yield token  # a name such as Bill, which counts only with its capital
+    if short:
+        for run in _HAN_RUN.findall(_EVERYDAY_CHINESE.sub(" ", span)):
+            yield from (f"{run[at]} {run[at + 1]}" for at in range(len(run) - 1))
+
+
+def _all_parts(sentence: str) -> set[str]:
+    phrases = (phrase for phrase, _ in _phrases(_content(sentence)))
+    return {*phrases, *_numbers(sentence), *filter(str.istitle, _TOKEN.findall(sentence))}
+
+
+def _numbers(text: str) -> Iterator[str]:
+    """Without separators, since 185,000 may come back as 185000."""
+    digits = (re.sub(r"\D", "", number) for number in _NUMBER.findall(text))
+    return (number for number in digits if len(number) >= 3 and not _is_year(number))
+
+
+def _is_year(word: str) -> bool:
+    return len(word) == 4 and "2020" <= word <= "2039"
+
+
+def _is_everyday(word: str) -> bool:
+    bases = (word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending))
+    return any(
+        not EVERYDAY_WORDS.isdisjoint((base, base + "e", base[:-1] + "y" if base[-1:] == "i" else base))
+        or (base[-1:] == base[-2:-1] and base[:-1] in EVERYDAY_WORDS)
+        for base in bases
+    )
+
+
+def _hashes(parts: Iterable[str], key: bytes) -> Iterator[int]:
+    keyed = hashlib.blake2b(key=hashlib.sha256(key).digest(), digest_size=8)
+    for part in parts:
+        hasher = keyed.copy()
+        hasher.update(part.encode())
+        yield int.from_bytes(hasher.digest()) >> 1

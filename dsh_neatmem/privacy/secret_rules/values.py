@@ -1,0 +1,104 @@
+"""What a value looks like: random, a placeholder, code, or talk."""
+
+import re
+from itertools import pairwise
+
+from ...text.patterns import pattern
+
+Span = tuple[str, int, int]
+
+_PLACEHOLDER = pattern(r"""
+    \[secret\] | ^[*•●x.…_#?\-]+$ | x{5} | \*{3} | \.{3} | …
+  | ^<[^<>]*>?$ | ^\$[{(] | ^\{\{ | ^\{[a-z_.]*(?:![rs]|\d)?\}$ | ^\[[a-z_\ -]*\]$ | ^<% | ^\#\{
+      | ^%\(?[a-z_]*\)?[sdv%]$
+  | ^\$(?:env:)?(?-i:[A-Z][A-Z_]*\d?|[A-Z\d]+(?:_[A-Z\d]+)+|[a-z_]+|\d)$ | ^:[a-z_]+$
+  | (?:^|[-_])(?:your|insert|replace|placeholder|redacted|dummy|example|sample)(?:[-_\ ][a-z_\ -]*)?$
+  | ^your[a-z]*$ | [-_]here$ | ^你的 | ^请 | ^(?:密码|密钥|口令|令牌)$
+  | ^(?:null|nil|none|undefined|true|false|yes|no|on|off|n/a|tbd|todo|empty|required|optional|hidden|masked)$
+""")
+_CODE = pattern(r"""
+    (?-i:^[(*&]?(?:(?:[a-z_$]+|[A-Z][a-z]+|[A-Z]+_)(?:[A-Z]+[a-z]+)*+(?:64|32|256|2)?
+        (?:\.|::|->|_|(?=[(\[])))++[(\[])
+      (?!\d{2,}[)\]]?[!-~]{0,2}$)
+  | (?-i:^[A-Z]{2,}[A-Za-z]{6,}\()
+  | ^(?:os|process|self|this|req|request|env|config|cfg|conf|settings|args|opts|options|vars?|secrets|props
+        |data|params|ctx|form|user|import|local|response|res|resp|url|proxy|parsed|e|event)(?:\.|->)[a-z_]
+  | ^(?:await|new|lambda|function)$ | ^(?:optional|option|list|annotated)[\[<] | ^!(?:vault|ref|secret|sub)$
+""")
+_TYPE = pattern(r"""
+    ^(?:str|string|int|bool|boolean|bytes|text|any|n?(?:var)?char2?(?:\(\d+\))?)[?!]?$
+  | (?-i:^_?(?:[A-Z][a-z]+)+(?:Types?|Str|String|Bytes|Field|Opt)$)
+""")
+_LOCATION = pattern(r"""
+    ^[a-z][a-z\d+]{1,15}:// | ^arn: | ^(?:~|\.{1,2})/ | ^[a-z]:\\ | ^(?-i:/?[a-z_.-]+(?:/[a-z_.\d-]+){2,})/?$
+  | ^/(?:etc|run|var|home|tmp|usr|opt|srv|root|users|mnt|app|api|dev)\b | ^\.env
+  | \.(?:pem|key|txt|json|ya?ml|env|toml|ini|conf|py|[jt]sx?|md|pub|crt|p12|jks|html|go|rs|java|sh)(?::\d+)?$
+  | ^[\w.+-]+@(?:[a-z-]+\.)+(?:com|org|net|io|cn|dev|edu)$
+""")
+_VARIABLE = pattern(r"""
+    ^_?(?:[a-z]+[_.]_?)+(?:password|passwd|pass|pwd|token|secret|key|credentials?)(?:[_.][a-z]+)*$
+  | ^(?:password|token|secret|key)(?:[_.][a-z]+)+$
+  | (?-i:^[a-z]+(?:[A-Z][a-z]+)*(?:Password|Pwd|Token|Secret|Key)$)
+""")
+_TERM = pattern(r"""
+    ^(?:(?:sha|md|aes|rsa|utf|base|pbkdf|argon|oauth|wpa|tls|ssl|hs|rs|es|ed|x|iso|rfc|http|ipv|sm|int|uint
+        |gpt|win|python|pkcs|fido|cve|scram-sha|hmac-sha)[-#]?\d+[a-z]{0,2}(?:-[a-z\d]+)*
+      | [bs]crypt | 1password | lastpass | keepass(?:xc)? | bitwarden | github | gitlab | macos | [2m]fa | k8s
+      | v\d+(?:\.\d+)* | \d+(?:\.\d+){2,3} | \d{4}-\d\d-\d\d(?:t[\d:.+z-]+)? | \d\d?:\d\d
+      | \d{1,4}(?:[-~]\d{1,3})?\+?-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|min|ms|[hkm]b?)
+      | \d\d?[-~]\d\d? )$
+""")
+_WORDS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
+_HEX = pattern(r"[\da-f-]+")
+
+# What stands before a random-looking string or a long number that is no secret.
+HARMLESS = pattern(r"""
+    (?: (?<![a-z])(?:commit|sha\d*|md5|hash|digest|checksum|integrity|etag|fingerprint|revision|rev|uuid|guid
+        |ids?|sid|trace|request|order|invoice|tracking|ticket|serial|build|version|timestamp|public|pub|imei
+        |transaction|txn?|ref|reference|receipt|shipment|parcel|part|sku|isbn|ean|barcode|job|run|nonce
+        |idempotency|cache|cursor|page|address|branch|image|container|file|folder|ssh-\w+|base64|cid|phone
+        |tel|case|batch|primary|partition|publishable)(?![a-z])
+      | (?-i:[a-z]I[dD]\b) | 提交 | 哈希 | 订单 | 单号 | 编号 | 流水 | 序列号 | 版本 | 时间戳 | 公钥
+      | 指纹 | 校验
+      | 快递 | 交易 | 地址 | 发票 | 批次 | 条码 | 电话 )
+""")
+
+
+def is_placeholder(value: str) -> bool:
+    return not value.strip() or bool(_PLACEHOLDER.search(value))
+
+
+def is_reference(value: str) -> bool:
+    """It names where a secret is, or how it is kept: a variable, a call, a path, an algorithm."""
+    return any(rule.search(value) for rule in (_CODE, _TYPE, _LOCATION, _VARIABLE, _TERM))
+
+
+def is_type_or_place(value: str) -> bool:
+    """The references that are also written in quotes."""
+    return bool(_TYPE.search(value) or _LOCATION.search(value))
+
+
+def is_random(value: str) -> bool:
+    """Made by a machine, not joined from words."""
+    value = value[:256]
+    if len(value) < 12 or len(set(value)) < 6 or value.isdigit():
+        return False
+    if _HEX.fullmatch(value):
+        return any(char.isalpha() for char in value)
+    letters = [char for char in value if char.isalnum()]
+    changes = sum(a.isdigit() != b.isdigit() for a, b in pairwise(letters))
+    if value.isalpha() and value.islower():
+        return len(value) >= 16 and bool(re.search("[^aeiouy]{5}|(?:[jqxzvkw].*){3}", value))
+    if value.islower() or value.isupper():
+        longest = max(map(len, re.split(r"[-_./]", value)))
+        return longest >= 12 and changes >= 2
+    words = [word for word in _WORDS.findall(value) if _pronounceable(word)]
+    return sum(map(len, words)) < (0.8 if changes >= 4 else 0.55) * len(letters)
+
+
+def _pronounceable(word: str) -> bool:
+    return 5 * sum(char in "aeiouy" for char in word.lower()) >= len(word) - 1
+
+
+def before(text: str, position: int, reach: int) -> str:
+    return text[max(0, position - reach) : position]

@@ -1,1 +1,0 @@
-"""Getting the plugin into a host, and starting one."""

@@ -1,0 +1,1 @@
+"""The five memory tools, defined once for every agent that calls them."""

@@ -1,0 +1,9 @@
+"""`python -m rigs` fetches now all that the tests would fetch on first use."""
+
+from rigs import browser, envs
+
+for version in envs.HOST_VERSIONS:
+    print(envs.dsh_executable(version))
+print(envs.neatmem_python())
+print(envs.pnpm_folder())
+print(browser.chromium_path())

@@ -1,0 +1,131 @@
+"""The plugin's Python side in this process, for the many cases that need no host."""
+
+import contextlib
+import io
+import json
+import sys
+import time
+import uuid
+from unittest import mock
+
+import anyio
+
+from dsh_neatmem import cli
+from dsh_neatmem.capture import delivery, outbox
+from dsh_neatmem.capture.flush import flush_conversations
+from dsh_neatmem.capture.prepare import Said, Turn
+from dsh_neatmem.config import load_settings
+from dsh_neatmem.context import open_context
+from dsh_neatmem.curation.reconcile import reconcile
+from dsh_neatmem.ledger.conversations import Conversation
+from dsh_neatmem.recall import audit
+from dsh_neatmem.recall.gather import Prompt, gather
+from dsh_neatmem.tools.run import run_tool
+from dsh_neatmem.tools.specs import parse_call
+
+
+def new_user():
+    """Tests share one NeatMem, so each has a user of its own."""
+    return f"user-{uuid.uuid4().hex[:8]}"
+
+
+class Failed(Exception):
+    """A command exited non-zero; the message is what it printed."""
+
+
+class Plugin:
+    """`server` is "bundled" or a URL. `env` holds its variables, and `folder` is the present project."""
+
+    def __init__(self, root, server, user=None):
+        self.home, self.folder = root / "home", root / "shop"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.env = {"DSH_HOME": str(self.home), "DSH_NEATMEM_USER_ID": user or new_user()}
+        self.env |= {"DSH_NEATMEM_SERVER" if server == "bundled" else "DSH_NEATMEM_BASE_URL": server}
+        self.env |= {"DSH_NEATMEM_EMBEDDING_MODEL": "none"}
+
+    def shell(self, *words):
+        """Run `dsh-neatmem` and return what it printed."""
+        printed = io.StringIO()
+        with (
+            mock.patch.dict("os.environ", self.env),
+            mock.patch.object(sys, "argv", ["dsh-neatmem", *map(str, words)]),
+            contextlib.chdir(self.folder),
+            contextlib.redirect_stdout(printed),
+            contextlib.redirect_stderr(printed),
+        ):
+            if cli.main():
+                raise Failed(printed.getvalue())
+        return printed.getvalue()
+
+    def json(self, *words):
+        return json.loads(self.shell(*words, "--json"))
+
+    def remember(self, text, *options):
+        return self.json("remember", text, *options)["id"]
+
+    def memories(self, state="active"):
+        return self.json("list", "--state", state, "--limit", 1000)["memories"]
+
+    def texts(self, state="active"):
+        return sorted(memory["text"] for memory in self.memories(state))
+
+    def id_of(self, text, state="active"):
+        [found] = [memory["id"] for memory in self.memories(state) if memory["text"] == text]
+        return found
+
+    def run(self, work):
+        """Await `work(context)`."""
+
+        async def opened():
+            async with open_context(self.home, load_settings(env=self.env)) as context:
+                return await work(context)
+
+        return anyio.run(opened)
+
+    def queue(self, *texts, session="s1", reply=None, at=None, recalled=()):
+        """End one turn for each text."""
+
+        async def work(context):
+            await context.visit(self.folder)
+            for text in texts:
+                said = [Said("user", text, at or time.time(), str(uuid.uuid4()))]
+                said += [Said("assistant", reply, at or time.time())] if reply else []
+                turn = Turn(Conversation(session, self.folder), said, list(recalled))
+                await outbox.enqueue(context.user_ledger, context.settings, turn, distil=False)
+
+        self.run(work)
+
+    def deliver(self, *, flush=True):
+        async def work(context):
+            await delivery.deliver(context)
+            if flush:
+                await flush_conversations(context)
+                await reconcile(context)
+
+        self.run(work)
+
+    def say(self, *texts, **options):
+        self.queue(*texts, **options)
+        self.deliver()
+
+    def queued(self):
+        return [message["text"] for message in self.json("outbox", "list", "--limit", 10_000)["messages"]]
+
+    def recall(self, text, session="later"):
+        """The block that the first turn of a conversation gets."""
+
+        async def work(context):
+            conversation = Conversation(session, self.folder)
+            recall = await gather(context, Prompt(conversation, text))
+            await audit.record(context, conversation, recall, keep_query=True)
+            return recall.decision.text
+
+        return self.run(work)
+
+    def tool(self, name, session="s1", **arguments):
+        conversation = Conversation(session, self.folder)
+        return self.run(lambda context: run_tool(context, conversation, parse_call(name, arguments)))
+
+    def files_holding(self, text):
+        files = (path for path in self.home.rglob("*") if path.is_file())
+        return [path.name for path in files if text.encode() in path.read_bytes()]
