@@ -1,0 +1,1 @@
+"""Telling what a sentence does, with small classifiers on its embedding."""
