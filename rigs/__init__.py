@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 REPO = Path(__file__).parents[1]
-SAMPLES = REPO.parent / "shared" / "samples"
+SAMPLES = REPO / "tests" / "samples"
 
 
 def wait_until(check, what="the condition", timeout=60.0, interval=0.05):

@@ -8,10 +8,6 @@ from dsh_neatmem import NeatMemClient, Note
 from rigs import SAMPLES
 from rigs.plugin import Failed, Plugin
 
-needs_samples = pytest.mark.skipif(
-    not SAMPLES.is_dir(), reason="the sample stores are not beside the repository"
-)
-
 
 def exported(plugin, path):
     plugin.shell("export", path)
@@ -53,7 +49,6 @@ def test_an_export_restores_a_server_that_was_wiped(plugin, tmp_path):
     assert [(memory["id"], memory["pinned"]) for memory in plugin.memories()] == [(memory_id, True)]
 
 
-@needs_samples
 @pytest.mark.parametrize("layout", ["home", "home-one-file"])
 def test_a_nexus_store_keeps_its_states_and_every_record_is_accounted_for(plugin, layout):
     from dsh_neatmem.transfer.read import read
