@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
+from dsh_neatmem.text.dates import find_period
 from fake_server import clock
 from fake_server.text import lexicon
-from fake_server.text.dates import find_period
 from fake_server.text.ends import list_ends, text_ends
 from fake_server.text.terms import Term, analyse, topical
 from fake_server.text.traits import ASKS_ADVICE, ASKS_WHEN, Trait, traits_of

@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from benchmarks.server.suites import cases
-from fake_server.text.dates import find_period
+from dsh_neatmem.text.dates import find_period
 from tests.server.rig import assistant, said_at
 
 UNRELATED = [
