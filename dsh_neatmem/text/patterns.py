@@ -3,7 +3,9 @@
 import re
 from functools import cache
 
-HAN = "\u3400-\u9fff"
+from .characters import BASIC_HAN
+
+HAN = BASIC_HAN
 
 
 @cache

@@ -11,16 +11,15 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from dsh_neatmem.text.characters import count_han
 from fake_server.embed import cache
 from fake_server.embed.bpe import StoredBpe
 from fake_server.errors import ModelError
 from fake_server.text.ends import list_ends, text_ends
-from fake_server.text.terms import HAN
 
 Floats = NDArray[np.float32]
 MAX_TOKENS = 128
 _MAX_CHARS = 1000
-_HAN = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile("[A-Za-z\u00c0-\u024f]+")
 _LETTER = re.compile(r"[^\W\d_A-Za-z\u00c0-\u024f]")
 
@@ -30,7 +29,7 @@ def script_of(text: str) -> str:
     others = len(_LETTER.findall(text))
     if others <= len(_LATIN_WORD.findall(text)) / 2:
         return "latin"
-    return "han" if len(_HAN.findall(text)) * 2 > others else "other"
+    return "han" if count_han(text) * 2 > others else "other"
 
 
 def unit(vectors: Floats) -> Floats:
@@ -58,7 +57,6 @@ class Network:
     """A tokenizer and a graph."""
 
     def __init__(self, folder: Path) -> None:
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # One thread: a short text gains little from more, and the user's machine has other work.
         options.intra_op_num_threads = 1

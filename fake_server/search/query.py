@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
+from dsh_neatmem.text import stopwords
 from dsh_neatmem.text.dates import find_period
 from fake_server import clock
-from fake_server.text import lexicon
 from fake_server.text.ends import list_ends, text_ends
 from fake_server.text.terms import Term, analyse, topical
 from fake_server.text.traits import ASKS_ADVICE, ASKS_WHEN, Trait, traits_of
@@ -58,7 +58,7 @@ def _terms(text: str) -> list[Term]:
     if not terms and len(text.split()) == 1 and 0 < len(found) <= 3:
         # Nobody types one stop word but to look for it.
         word = max(found, key=lambda term: len(term.text)).text
-        return [] if word in lexicon.CHATTER | lexicon.HAN_CHATTER else [Term(word, 1)]
+        return [] if word in stopwords.CHATTER | stopwords.HAN_CHATTER else [Term(word, 1)]
     return list_ends(terms, _MAX_TERMS)
 
 

@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 import Stemmer
 
+from dsh_neatmem.text import stopwords
+from dsh_neatmem.text.characters import HAN as HAN
+from dsh_neatmem.text.characters import ZERO_WIDTH
 from fake_server.text import lexicon
 
-HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _UNSPACED = f"{HAN}\u3041-\u30fa\u30fc\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7af"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
 _TOKEN = re.compile(
@@ -22,11 +24,14 @@ _TOKEN = re.compile(
 )
 _PART_BREAK = re.compile(r"[-./:@'_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CLITIC = re.compile(r"'(?:s|m|d|re|ve|ll)$", re.IGNORECASE)
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200d\ufeff]")
-_HAN_STOP_WORDS = re.compile("|".join(sorted(lexicon.HAN_STOP_WORDS, key=lambda word: (-len(word), word))))
+_ACCENTS = re.compile(f"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f{ZERO_WIDTH}]")
+_HAN_STOP_WORDS = re.compile("|".join(sorted(stopwords.HAN_STOP_WORDS, key=lambda word: (-len(word), word))))
 _LONGEST_TERM = 80
+# Weights against a whole topical word's 1, set by hand. A Chinese word of two characters sums to about 1.
 _LIGHT = 0.35
+_CHARACTER = 0.35
 PAIR = 0.6
+_PAIR_WITH_STOP_WORD = 0.15
 _stemmers = threading.local()
 
 
@@ -53,7 +58,7 @@ _LIGHT_STEMS = frozenset(map(_stem, lexicon.LIGHT))
 
 def _word(word: str) -> Term:
     word = word.casefold()
-    if word in lexicon.STOP or word in lexicon.CHATTER:
+    if word in stopwords.STOP_WORDS or word in stopwords.CHATTER:
         return Term(word.replace("'", ""), 0)
     stem = _stem(word.replace("'", ""))
     return Term(stem, _LIGHT if stem in _LIGHT_STEMS or (len(stem) == 1 and stem.isalpha()) else 1)
@@ -63,7 +68,7 @@ def _word(word: str) -> Term:
 def _spaced(token: str) -> tuple[Term, ...]:
     token = _CLITIC.sub("", token)
     parts = _PART_BREAK.split(token)
-    if len(parts) == 1 or token.casefold() in lexicon.STOP:
+    if len(parts) == 1 or token.casefold() in stopwords.STOP_WORDS:
         return (_word(token),)
     # So that getUserById finds get_user_by_id, and a.py finds src/a.py.
     whole = _word(re.sub("[-_]", "", token))
@@ -73,16 +78,22 @@ def _spaced(token: str) -> tuple[Term, ...]:
     return (whole, *(Term(t.text, t.weight / len(pieces), True) for t in map(_word, pieces)))
 
 
+def _character_weight(character: str) -> float:
+    if character == " " or character in stopwords.HAN_STOP_CHARACTERS:
+        return 0
+    return _LIGHT if character in lexicon.HAN_LIGHT else 1
+
+
 def _unspaced(run: str) -> Iterator[Term]:
+    """Each character, and each pair of neighbours, since nothing marks where a word ends."""
     masked = _HAN_STOP_WORDS.sub(lambda match: " " * len(match[0]), run)
-    weights = [
-        0 if c == " " or c in lexicon.HAN_STOP else _LIGHT if c in lexicon.HAN_LIGHT else 1 for c in masked
-    ]
+    weights = [_character_weight(character) for character in masked]
     for at, character in enumerate(run):
-        yield Term(character, 0.35 * weights[at])
+        yield Term(character, _CHARACTER * weights[at])
         if at:
             pair = weights[at - 1 : at + 1]
-            yield Term(run[at - 1 : at + 1], PAIR * max(pair) if min(pair) else 0.15 * max(pair), True)
+            worth = PAIR if min(pair) else _PAIR_WITH_STOP_WORD
+            yield Term(run[at - 1 : at + 1], worth * max(pair), optional=True)
 
 
 def fold(text: str) -> str:
