@@ -16,7 +16,7 @@ from .errors import (
 )
 
 if TYPE_CHECKING:
-    from .client import Change, Memory, Message, NeatMemClient, Note, Page
+    from .client import Change, Judgement, Memory, Message, NeatMemClient, Note, Page
 
 __version__ = "0.1.0"
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "Conflict",
     "Error",
     "InputError",
+    "Judgement",
     "Memory",
     "Message",
     "NeatMemClient",

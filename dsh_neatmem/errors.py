@@ -15,6 +15,11 @@ Error
 `instructions.errors` adds the cases of the instruction store.
 """
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import httpx
+
 
 class Error(Exception):
     """The message is a sentence for the user."""
@@ -33,9 +38,14 @@ class LedgerError(Error):
 
 
 class NeatMemError(Error):
-    def __init__(self, message: str, status: int | None = None) -> None:
+    """`status` is the answer's HTTP status, if there was one, and `request` the request that failed."""
+
+    def __init__(
+        self, message: str, status: int | None = None, request: "httpx.Request | None" = None
+    ) -> None:
         super().__init__(message)
         self.status = status
+        self.request = request
 
 
 class Unreachable(NeatMemError):

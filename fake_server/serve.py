@@ -7,8 +7,9 @@ from os import PathLike
 import anyio
 import uvicorn
 
+from dsh_neatmem.text.hosts import is_loopback
 from fake_server import DEFAULT_MODEL, open_app
-from fake_server.api.guard import Guard, is_loopback
+from fake_server.api.guard import Guard
 from fake_server.errors import ServerError
 
 

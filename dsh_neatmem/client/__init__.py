@@ -1,11 +1,25 @@
 """A typed async client of the NeatMem protocol. NeatMem's oddities stay in here."""
 
 from .api import NeatMemClient
-from .models import Change, Filters, Memory, Message, Note, Page, Policy, ServerInfo, is_memory_id, iso
+from .ids import is_memory_id
+from .models import (
+    Change,
+    Filters,
+    Judgement,
+    Memory,
+    Message,
+    Note,
+    Page,
+    Policy,
+    ServerInfo,
+    Watermark,
+    iso,
+)
 
 __all__ = [
     "Change",
     "Filters",
+    "Judgement",
     "Memory",
     "Message",
     "NeatMemClient",
@@ -13,6 +27,7 @@ __all__ = [
     "Page",
     "Policy",
     "ServerInfo",
+    "Watermark",
     "is_memory_id",
     "iso",
 ]

@@ -1,21 +1,15 @@
 """What goes to the server and what comes back."""
 
-import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AliasPath, BaseModel, ConfigDict, Field, WrapValidator, field_validator
 
 Filters = Mapping[str, Any]
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _EPOCH = datetime.fromtimestamp(0, UTC)
-
-
-def is_memory_id(value: object) -> bool:
-    return isinstance(value, str) and _UUID.fullmatch(value) is not None
 
 
 def iso(seconds: float) -> str:
@@ -25,7 +19,8 @@ def iso(seconds: float) -> str:
 def _moment(value: object, parse: Callable[[object], datetime | None]) -> datetime | None:
     """Any client can store junk in these fields, and one such memory must not fail a whole search."""
     with suppress(ValueError):
-        if (moment := parse(value)) and _EPOCH.year <= moment.year < 3000:
+        moment = parse(value)
+        if moment and _EPOCH.year <= moment.year < 3000:
             return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     return None
 
@@ -34,7 +29,7 @@ Moment = Annotated[datetime | None, WrapValidator(_moment)]
 
 
 class Reply(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True, populate_by_name=True)
 
 
 class Memory(Reply):
@@ -64,14 +59,26 @@ class Memory(Reply):
     @property
     def said_at(self) -> datetime:
         """When the present text was said, as far as the server knows."""
-        return (
-            _moment(self.metadata.get("timestamp"), lambda text: datetime.fromisoformat(str(text)))
-            or self.changed_at
-        )
+        return self._metadata_moment("timestamp") or self.changed_at
+
+    @property
+    def expires_at(self) -> datetime | None:
+        """When it stops being true, if it said so."""
+        return self._metadata_moment("expires_at")
+
+    @property
+    def outdated_by(self) -> str | None:
+        """The id of the later memory that outdates it. Only the bundled server makes such links."""
+        successor = self.metadata.get("outdated_by")
+        return successor if isinstance(successor, str) and successor else None
 
     @property
     def was_replaced(self) -> bool:
+        """Whether it was written again after it was created. Its history tells whether the text changed."""
         return self.created_at is not None and self.changed_at > self.created_at
+
+    def _metadata_moment(self, key: str) -> datetime | None:
+        return _moment(self.metadata.get(key), lambda text: datetime.fromisoformat(str(text)))
 
 
 class Change(Reply):
@@ -91,6 +98,15 @@ class Page(Reply):
     next: str | None = None
 
 
+class Judgement(Reply):
+    """How the bundled server would file a text. `strength`, from 0 to 1, is how plainly it is a rule."""
+
+    kind: Literal["rule", "fact", "episode"]
+    reach: Literal["user", "project", "session"]
+    strength: float = 0
+    expires_at: Moment = None
+
+
 class Policy(Reply):
     """What the server asks of its clients."""
 
@@ -107,11 +123,23 @@ class ServerInfo(Reply):
 
 @dataclass(frozen=True)
 class Message:
-    """Something said, from which the server extracts memories in its own time."""
+    """Something said, from which the server extracts memories in its own time.
+
+    `repeat` is how often this run has said just this before. It tells a repetition from a resend.
+    """
 
     role: str
     content: str
     said_at: datetime | None = None
+    repeat: int = 0
+
+
+@dataclass(frozen=True)
+class Watermark:
+    """How far a server's changes have been read, in seconds since 1970."""
+
+    cursor: float
+    moved: float  # when the cursor last moved; 0 once every slow write has had time to land
 
 
 @dataclass(frozen=True)

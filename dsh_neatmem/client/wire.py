@@ -1,13 +1,12 @@
 """One JSON request over httpx, with every failure turned into our error tree."""
 
-import ipaddress
 import json
-import ssl
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import anyio
 import httpx
+from socksio import SOCKSError
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt
 
 from ..errors import (
@@ -20,19 +19,17 @@ from ..errors import (
     Unauthorized,
     Unreachable,
 )
+from .network import LIMITS, timeout_for, transport_for
 
 T = TypeVar("T")
-_REFUSALS = {401: Unauthorized, 403: Unauthorized, 404: NotFound, 409: Conflict}
-# Below uvicorn's five seconds, so that we never pick a connection that the server is closing.
-_LIMITS = httpx.Limits(keepalive_expiry=4)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified
+_ERRORS: dict[int, type[NeatMemError]] = {
+    401: Unauthorized,
+    403: Unauthorized,
+    404: NotFound,
+    408: ServerFault,
+    409: Conflict,
+    429: ServerFault,
+}
 
 
 def _is_passing(error: BaseException) -> bool:
@@ -40,29 +37,50 @@ def _is_passing(error: BaseException) -> bool:
     return broke or isinstance(error, ServerFault)
 
 
+def _route(request: httpx.Request) -> str:
+    return f"{request.method} {request.url.path}"
+
+
+def _reason(status: int, content: bytes) -> str:
+    try:
+        detail = json.loads(content)["detail"]
+        # A 422 echoes the input, which may be anything that the user said.
+        return detail if isinstance(detail, str) else "; ".join(item["msg"] for item in detail)
+    except (ValueError, LookupError, TypeError):
+        return httpx.codes.get_reason_phrase(status)
+
+
 class Wire:
     def __init__(
         self, base_url: str, api_key: str, timeout: float, transport: httpx.AsyncBaseTransport | None
     ) -> None:
-        self._timeout, self._api_key = timeout, api_key
+        self._timeout = timeout
+        self._api_key = api_key
         headers = {"Content-Type": "application/json"}
         if api_key:
             headers["Authorization"] = f"Token {api_key}"
         try:
             url = httpx.URL(base_url)
-            if transport is None and _is_loopback(url.host):
-                # Given a transport, httpx ignores proxy variables. Plain HTTP needs no certificates loaded.
-                verify = url.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-                transport = httpx.AsyncHTTPTransport(verify=verify, limits=_LIMITS)
             self._http = httpx.AsyncClient(
-                base_url=url, headers=headers, timeout=None, limits=_LIMITS, transport=transport
+                base_url=url,
+                headers=headers,
+                timeout=timeout_for(url),
+                limits=LIMITS,
+                transport=transport or transport_for(url),
             )
-        except (httpx.InvalidURL, ImportError, ValueError) as error:  # ImportError: a SOCKS proxy
+        except (httpx.InvalidURL, ValueError) as error:
             raise InputError(f"The server's URL or the proxy variables cannot be used: {error}") from error
         self._name = f"The memory server at {url.copy_with(userinfo=b'')}"
 
     async def aclose(self) -> None:
         await self._http.aclose()
+
+    def request(
+        self, method: str, path: str, body: object = None, params: dict[str, Any] | None = None
+    ) -> httpx.Request:
+        # A lone surrogate becomes "?": NeatMem answers one with a 500.
+        content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        return self._http.build_request(method, path, content=content, params=params)
 
     async def call(
         self,
@@ -76,9 +94,7 @@ class Wire:
         params: dict[str, Any] | None = None,
     ) -> T:
         """Send `body`, and give the reply's JSON to `read`. `patience` multiplies the timeout."""
-        # A lone surrogate becomes "?": NeatMem answers one with a 500.
-        content = None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
-        request = self._http.build_request(method, path, content=content, params=params)
+        request = self.request(method, path, body, params)
         seconds = self._timeout * patience
         attempts = AsyncRetrying(
             stop=stop_after_attempt(2 if repeatable else 1),
@@ -87,7 +103,8 @@ class Wire:
         )
         with anyio.move_on_after(seconds):
             return await attempts(self._once, request, read)
-        raise Unreachable(f"{self._name} gave no answer in {seconds:g} s.")
+        message = f"{self._name} gave no answer in {seconds:g} s to {_route(request)}."
+        raise Unreachable(message, request=request)
 
     async def _once(self, request: httpx.Request, read: Callable[[Any], T]) -> T:
         try:
@@ -98,23 +115,21 @@ class Wire:
             finally:
                 with anyio.CancelScope(shield=True):
                     await response.aclose()
-        except httpx.RequestError as error:
-            raise Unreachable(f"{self._name} cannot be reached ({type(error).__name__}).") from error
+        except (httpx.RequestError, SOCKSError) as error:
+            message = f"{self._name} cannot be reached ({type(error).__name__} on {_route(request)})."
+            raise Unreachable(message, request=request) from error
         if not response.is_success:
-            raise self._failure(response.status_code, content)
+            raise self._failure(request, response.status_code, content)
         try:
             return read(json.loads(content))
         except (ValueError, LookupError, TypeError, RecursionError) as error:
-            raise ServerFault(f"{self._name} gave an answer that is not NeatMem's protocol.") from error
+            message = f"{self._name} gave an answer that is not NeatMem's protocol to {_route(request)}."
+            raise ServerFault(message, request=request) from error
 
-    def _failure(self, status: int, content: bytes) -> NeatMemError:
-        try:
-            detail = json.loads(content)["detail"]
-            # A 422 echoes the input, which may be anything that the user said.
-            reason = detail if isinstance(detail, str) else "; ".join(item["msg"] for item in detail)
-        except (ValueError, LookupError, TypeError):
-            reason = httpx.codes.get_reason_phrase(status)
+    def _failure(self, request: httpx.Request, status: int, content: bytes) -> NeatMemError:
+        reason = _reason(status, content)
         if self._api_key:
             reason = reason.replace(self._api_key, "[secret]")
-        kind = ServerFault if status >= 500 or status in (408, 429) else _REFUSALS.get(status, Refused)
-        return kind(f"{self._name} answered {status}: {reason[:200].rstrip('.')}.", status)
+        kind = ServerFault if status >= 500 else _ERRORS.get(status, Refused)
+        message = f"{self._name} answered {status} to {_route(request)}: {reason[:200].rstrip('.')}."
+        return kind(message, status, request)

@@ -1,26 +1,15 @@
 """Who may talk to a served store: no web page, and beyond loopback nobody without the key."""
 
 import hmac
-import ipaddress
 import re
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from dsh_neatmem.text.hosts import is_loopback
+
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
-
-
-def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(name)
-    except ValueError:
-        return None
-
-
-def is_loopback(name: str) -> bool:
-    address = _address(name)
-    return address.is_loopback if address else name.lower() == "localhost"
 
 
 class Guard:
