@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from filelock import FileLock, Timeout
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from fake_server.embed.encoder import Encoder
 
 log = logging.getLogger("fake_server")
+
+Readiness = Literal["ready", "loading", "downloading", "absent"]
 
 _BATCH = 32
 _POLL_S = 2
@@ -40,17 +42,52 @@ class Embedder:
         self._problem = "the model is loading" if model else "no model is configured"
         self._closing, self._work, self._reload = threading.Event(), threading.Event(), threading.Event()
         self._progress = threading.Condition()
-        self._fetcher = Fetcher(model, self._closing, self._reload.set)
+        self._wanted = threading.Event()
+        self._loaded: Encoder | None = None
+        self._is_loading = bool(cache.prepared(model))
+        self._fetcher = Fetcher(model, self._closing, self._fetched)
         embedding = threading.Thread(target=self._run, name="memory-embedding", daemon=True)
         self._threads = [self._fetcher, embedding] if model else []
         for thread in self._threads:
             thread.start()
 
     def close(self) -> None:
-        for event in (self._closing, self._reload, self._work):
+        for event in (self._closing, self._reload, self._work, self._wanted):
             event.set()
         for thread in self._threads:
             thread.join()
+
+    @property
+    def encoder(self) -> "Encoder | None":
+        """The encoder, once it has every embedding model of the setting."""
+        loaded = self._loaded
+        if loaded and len(loaded.models) + len(loaded.judges) == len(cache.names(self._model)):
+            return loaded
+        return None
+
+    def readiness(self) -> Readiness:
+        if self.encoder:
+            return "ready"
+        if self._is_loading:
+            return "loading"
+        if self._fetcher.is_fetching:
+            return "downloading"
+        return "absent"
+
+    def wait_until_loaded(self, timeout: float) -> None:
+        """Wait for models that are on disk to load. It does not wait for a download."""
+        self._wanted.set()
+        with self._progress:
+            self._progress.wait_for(lambda: not self._is_loading or self._closing.is_set(), timeout)
+
+    def _fetched(self) -> None:
+        self._is_loading = bool(cache.prepared(self._model))
+        self._reload.set()
+
+    def _end_loading(self) -> None:
+        with self._progress:
+            self._is_loading = False
+            self._progress.notify_all()
 
     def status(self, db: sqlite3.Connection) -> Json:
         if self._number:
@@ -68,6 +105,7 @@ class Embedder:
         return {
             "mode": "hybrid" if self._number else "words",
             "model": self._model,
+            "loading": self.readiness() == "loading",
             "detail": self._fetcher.state or self._problem or "searching by words and by meaning",
             "unembedded": int(waiting) if self._model else 0,
         }
@@ -89,7 +127,7 @@ class Embedder:
 
     def _run(self) -> None:
         """Use the models that are ready, and start over whenever more of them may be."""
-        self._closing.wait(_LOAD_AFTER_S)
+        self._wanted.wait(_LOAD_AFTER_S)
         while not self._closing.is_set():
             try:
                 if ready := cache.prepared(self._model):
@@ -101,6 +139,8 @@ class Embedder:
             except Exception as error:  # Whatever failed, search by words goes on and the status says why.
                 self._number, self._problem = 0, f"the model failed: {error}"
                 log.warning("Memory search is by words only: %s", error)
+                self._loaded = None
+            self._end_loading()
             self._reload.wait()
             self._reload.clear()
 
@@ -127,6 +167,7 @@ class Embedder:
                 self._reload.clear()
                 if cache.prepared(self._model) != folders:
                     return
+                self._end_loading()
             self._work.clear()
             pause = 0.05
             try:
@@ -134,6 +175,8 @@ class Embedder:
                     number = self._register(encoder)
                     self._on_ready(encoder, number)
                     self._number, self._problem = number, ""
+                    self._loaded = encoder
+                    self._end_loading()
                 with suppress(Timeout), turn.acquire(blocking=False):
                     pause = 0 if self._embed_batch(encoder) else _POLL_S
             except sqlite3.Error as error:

@@ -19,6 +19,7 @@ class Fetcher(threading.Thread):
         super().__init__(name="memory-model-fetch", daemon=True)
         self._model, self._closing, self._on_attempt = model, closing, on_attempt
         self.state = ""
+        self.is_fetching = bool(cache.unprepared(model))
 
     def run(self) -> None:
         pause = _START_AFTER_S
@@ -26,8 +27,10 @@ class Fetcher(threading.Thread):
             self.state = self.state or f"fetching {', '.join(missing)}"
             if self._closing.wait(pause):
                 return
+            self.is_fetching = True
             self.state = self._fetch(missing)
             self._on_attempt()
+            self.is_fetching = False
             pause = _RETRY_S
         self.state = ""
 
