@@ -62,10 +62,12 @@ class PlainBm25:
         self._db.execute("CREATE VIRTUAL TABLE turns USING fts5(words, text UNINDEXED, tokenize=porter)")
         self._db.executemany("INSERT INTO turns VALUES (?, ?)", [(" ".join(_words(t)), t) for t in texts])
 
-    def search(self, query):
-        match = " OR ".join(f'"{word}"' for word in _words(query))
+    def search(self, query, count=TOP_K):
+        match = " OR ".join(f'"{word}"' for word in dict.fromkeys(_words(query)))
+        if not match:
+            return []
         rows = self._db.execute(
-            "SELECT text FROM turns WHERE turns MATCH ? ORDER BY rank LIMIT ?", (match, TOP_K)
+            "SELECT text FROM turns WHERE turns MATCH ? ORDER BY rank LIMIT ?", (match, count)
         )
         return [{"memory": text, "score": 1} for (text,) in rows]
 

@@ -57,6 +57,7 @@ class Network:
     """A tokenizer and a graph."""
 
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         options = onnxruntime.SessionOptions()
         # One thread: a short text gains little from more, and the user's machine has other work.
         options.intra_op_num_threads = 1
