@@ -1,6 +1,7 @@
 """Word lists for search: the words that say little about a topic, and irregular forms."""
 
 from dsh_neatmem.text.patterns import word_set
+from dsh_neatmem.text.stopwords import CHATTER as CHATTER
 from dsh_neatmem.text.stopwords import STOP_WORDS
 
 words = word_set
