@@ -114,7 +114,7 @@ def list_(call: Call, store: Instructions, every_set: bool, tag: str | None) -> 
             f"Add one with `{call.program} instructions add TEXT`."
         )
     table = Table(["ID", "STATUS", "PRIORITY", "APPLIES", "TITLE", "TEXT"], rows)
-    return Result(snapshot | listed, table, summary, _paused(call, snapshot), "\n".join(snapshot["warnings"]))
+    return Result(snapshot | listed, summary, table, _paused(call, snapshot), "\n".join(snapshot["warnings"]))
 
 
 @_command(
@@ -184,7 +184,9 @@ def use(call: Call, store: Instructions, name: str) -> Result:
 def sets(call: Call, store: Instructions) -> Result:
     snapshot = store.snapshot()
     listed = [each | {"active": each["id"] == snapshot["activeSetId"]} for each in snapshot["sets"]]
-    rows = [[each["name"], each["entries"], each["profiles"], "yes" * each["active"]] for each in listed]
+    rows = [
+        [each["name"], each["entries"], each["profiles"], "yes" if each["active"] else ""] for each in listed
+    ]
     return Result(listed, Table(["SET", "INSTRUCTIONS", "PROFILES", "IN USE"], rows))
 
 
@@ -250,10 +252,13 @@ def budget(call: Call, store: Instructions, characters: str | None) -> Result:
     "Merge an export or a store into yours",
     text("file", "a file of this plugin or of dsh-instruction-memory"),
     arg("--replace", "where the same id differs, take the file's version", action="store_true"),
+    arg("--set", "the set for a file that has none (default: the one in use)", dest="into", metavar="SET"),
     _INSIST,
 )
-def import_(call: Call, store: Instructions, file: str, replace: bool, insist: bool) -> Result:
-    saved, report = store.import_path(call.path(file), replace=replace, insist=insist)
+def import_(
+    call: Call, store: Instructions, file: str, replace: bool, into: str | None, insist: bool
+) -> Result:
+    saved, report = store.import_path(call.path(file), into=into, replace=replace, insist=insist)
     hints = {"changed": " --replace takes the file's.", "secret": " --insist imports it."}
     skipped = [f'Skipped "{each.title}". {each.reason}{hints.get(each.code, "")}' for each in report.skipped]
     summary = f"Imported {len(report.added)}, replaced {len(report.replaced)}, skipped {len(report.skipped)}."

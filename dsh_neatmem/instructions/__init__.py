@@ -1,19 +1,19 @@
 """Standing instructions: what the user wants followed in every conversation. Only the user writes them."""
 
-from .errors import SecretRefused, StaleWrite, StoreBusy, StoreError, WouldLoseData
-from .merge import ImportReport, Skipped
-from .render import Prompt
+from .errors import InstructionFileBusy, InstructionFileError, SecretRefused, StaleWrite, WouldLoseData
+from .merge import MergeReport, SkippedItem
+from .render import InstructionText
 from .service import Instructions, Saved
 
 __all__ = [
-    "ImportReport",
+    "InstructionFileBusy",
+    "InstructionFileError",
+    "InstructionText",
     "Instructions",
-    "Prompt",
+    "MergeReport",
     "Saved",
     "SecretRefused",
-    "Skipped",
+    "SkippedItem",
     "StaleWrite",
-    "StoreBusy",
-    "StoreError",
     "WouldLoseData",
 ]

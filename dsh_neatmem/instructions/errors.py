@@ -6,11 +6,11 @@ from typing import Any
 from ..errors import Error, InputError
 
 
-class StoreError(Error):
+class InstructionFileError(Error):
     """The file cannot be written now. Nothing was changed."""
 
 
-class StoreBusy(StoreError):
+class InstructionFileBusy(InstructionFileError):
     """Another writer holds the lock; the same call may work later."""
 
 

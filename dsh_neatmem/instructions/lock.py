@@ -17,7 +17,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from .errors import StoreBusy
+from .errors import InstructionFileBusy
 
 # The age at which dsh-instruction-memory itself gives a marker up for dead.
 STALE_SECONDS = 30
@@ -26,13 +26,16 @@ _POLL_SECONDS = 0.01
 
 @contextmanager
 def write_lock(store: Path, wait_seconds: float) -> Iterator[Callable[[], bool]]:
-    """Hold the lock, or raise StoreBusy. Yields a check that it was not taken from us while we stalled."""
+    """Hold the lock, or raise InstructionFileBusy.
+
+    Yields a check that it was not taken from us while we stalled.
+    """
     marker = store.with_name(store.name + ".lock")
     # A folder can be shared with a machine whose system locks we do not see.
     family = f"dsh-neatmem {platform.node()} ".encode()
     token = family + uuid.uuid4().hex.encode()
     deadline = time.monotonic() + wait_seconds
-    busy = StoreBusy(
+    busy = InstructionFileBusy(
         f"Another program is saving the instructions (it holds {marker}), so nothing was saved. "
         f"Try again: a lock left by a crash is taken over within {STALE_SECONDS} seconds."
     )

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .model import MAX_BUDGET, Entry, Item, Store
+from .model import MAX_BUDGET, Instruction, InstructionStore, Item
 from .values import PRIORITY_NAMES, length
 
 _GAP = "\n\n"
+_NAMED_IN_WARNING = 5
+# bridge/instructions.js finds our text in an earlier system prompt by these two headings.
 _ENTRIES_HEADER = (
     "## The user's standing instructions\n"
     "The user saved these for every conversation. Follow them, within system and safety rules. "
@@ -19,7 +21,7 @@ _PROFILES_HEADER = (
 
 
 @dataclass(frozen=True)
-class Prompt:
+class InstructionText:
     text: str
     omitted: int
     """How many instructions and profiles the budget left out."""
@@ -28,32 +30,35 @@ class Prompt:
     warnings: tuple[str, ...] = ()
 
 
-class Plan(NamedTuple):
+class Fitted(NamedTuple):
+    """What fits the budget, and what does not."""
+
     text: str
     sent: list[Item]
     left_out: list[Item]
 
 
 def block(item: Item) -> str:
-    title = "" if item.title == item.derived_title() else item.title
-    if not isinstance(item, Entry):
-        return f"### {title}\n{item.content}" if title else item.content
-    label = f"[{PRIORITY_NAMES[item.priority]}] {title}".rstrip()
-    scenario = [f"When: {item.when or 'relevant'}"] if item.mode == "auto" else []
-    return "\n".join([label, *scenario, item.content])
+    """One item as the model reads it."""
+    if not isinstance(item, Instruction):
+        return f"### {item.own_title}\n{item.content}" if item.own_title else item.content
+    lines = [f"[{PRIORITY_NAMES[item.priority]}] {item.own_title}".rstrip()]
+    if item.scenario is not None:
+        lines.append(f"When: {item.scenario or 'relevant'}")
+    return "\n".join([*lines, item.content])
 
 
-def plan(store: Store) -> Plan:
+def plan(store: InstructionStore) -> Fitted:
     """Choose what fits the budget, whatever the master switch and the mute say."""
 
     def wanted(item: Item) -> bool:
         return item.enabled and bool(item.content) and item.set_id == store.active_set_id
 
-    entries = sorted(filter(wanted, store.entries), key=Entry.rank)
+    entries = sorted(filter(wanted, store.entries), key=Instruction.rank)
     profiles = list(filter(wanted, store.profiles))
     everything = _join(_section(_PROFILES_HEADER, profiles), _section(_ENTRIES_HEADER, entries))
     if length(everything) <= store.budget:
-        return Plan(everything, [*profiles, *entries], [])
+        return Fitted(everything, [*profiles, *entries], [])
 
     # Profiles can count on a quarter of the room, and have more only if the instructions leave it.
     room = store.budget - length(_footer(len(entries), len(profiles)))
@@ -67,12 +72,14 @@ def plan(store: Store) -> Plan:
     )
     sent = [*sent_profiles, *sent_entries]
     chosen = set(map(id, sent))
-    return Plan(text, sent, [item for item in [*entries, *profiles] if id(item) not in chosen])
+    return Fitted(text, sent, [item for item in [*entries, *profiles] if id(item) not in chosen])
 
 
 def budget_warning(left_out: Sequence[Item], budget: int) -> str:
-    entries = sum(isinstance(item, Entry) for item in left_out)
-    names = ", ".join(map(str, left_out[:5])) + (", …" if len(left_out) > 5 else "")
+    entries = len([item for item in left_out if isinstance(item, Instruction)])
+    names = ", ".join(map(str, left_out[:_NAMED_IN_WARNING]))
+    if len(left_out) > _NAMED_IN_WARNING:
+        names += ", …"
     remedy = "Raise the budget, or shorten" if budget < MAX_BUDGET else "Shorten"
     return (
         f"Left out, over the budget of {budget:,} characters: {_counts(entries, len(left_out) - entries)} "
@@ -87,7 +94,8 @@ def count(number: int, noun: str) -> str:
 def _fit(header: str, items: Sequence[Item], room: int) -> list[Item]:
     """Take items in order until one does not fit. None is cut: half a rule can mean its opposite."""
     chosen = []
-    free = room = room - length(header + _GAP)
+    room -= length(header + _GAP)
+    free = room
     for item in items:
         size = length(block(item) + _GAP)
         if size > room:

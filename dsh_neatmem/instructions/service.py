@@ -2,19 +2,29 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from ..errors import InputError
 from ..files import write_private
-from . import edits, view
-from .errors import StaleWrite, StoreError, WouldLoseData
-from .merge import ImportReport, merge
-from .model import MAX_BUDGET, MAX_MUTE_MS, MIN_BUDGET, VERSION, Entry, Item, Profile, Store, now_ms
-from .parse import Unreadable, parse
-from .render import Prompt
-from .storage import State, StoreFile, describe_problems, encode, read_file
+from . import edits, export, view
+from .document import Unreadable
+from .errors import StaleWrite, WouldLoseData
+from .merge import MergeReport, Replace, merge
+from .model import (
+    MAX_BUDGET,
+    MAX_MUTE_MS,
+    MIN_BUDGET,
+    Instruction,
+    InstructionStore,
+    Item,
+    Member,
+    UserProfile,
+    now_ms,
+)
+from .parse import parse
+from .render import InstructionText
+from .storage import StoreFile, StoreReading, describe_problems, read_file
 
 Base = str | Collection[str] | None
 
@@ -27,7 +37,7 @@ class ProfileFields(TypedDict, total=False):
     set_id: str | None
 
 
-class EntryFields(ProfileFields, total=False):
+class InstructionFields(ProfileFields, total=False):
     """A new `when` without a `mode` means `auto`, and an emptied one `always`."""
 
     when: str | None
@@ -45,12 +55,18 @@ class Saved:
     """What the user should know about this save, beyond the snapshot's warnings."""
 
 
+def _read_tags(typed: Sequence[str] | str) -> list[str]:
+    holder = Instruction()
+    holder.assign("tags", typed)
+    return holder.tags
+
+
 class Instructions:
     """The standing instructions of one DSH home. Safe to share between threads and processes.
 
     An item is an entry or a profile. Items and sets are named by id or by title. Each change takes
     a `base`: with the snapshot's `revision`, it raises StaleWrite if anything changed since; with
-    the `revision` of each item that it names, only if one of those did. Changes wait for the lock,
+    the `revision` of each item or set that it names, only if one of those did. Changes wait for the lock,
     so async code runs them in a thread.
     """
 
@@ -58,7 +74,7 @@ class Instructions:
         self.path = home / "instruction-memory" / "memory.json"
         self._file = StoreFile(self.path, lock_wait_seconds)
 
-    def prompt(self) -> Prompt:
+    def prompt(self) -> InstructionText:
         """What the model gets now. Never raises, and never waits for a writer."""
         return view.prompt(self._file.load(), now_ms())
 
@@ -67,14 +83,14 @@ class Instructions:
         return self._snapshot(self._file.load())
 
     def add(
-        self, content: str, *, insist: bool = False, base: Base = None, **fields: Unpack[EntryFields]
+        self, content: str, *, insist: bool = False, base: Base = None, **fields: Unpack[InstructionFields]
     ) -> Saved:
-        return self._change(lambda store: edits.add(store, Entry, content, fields, insist), base)
+        return self._change(lambda store: edits.add(store, Instruction, content, fields, insist), base)
 
     def add_profile(
         self, content: str, *, insist: bool = False, base: Base = None, **fields: Unpack[ProfileFields]
     ) -> Saved:
-        return self._change(lambda store: edits.add(store, Profile, content, fields, insist), base)
+        return self._change(lambda store: edits.add(store, UserProfile, content, fields, insist), base)
 
     def edit(
         self,
@@ -83,7 +99,7 @@ class Instructions:
         *,
         insist: bool = False,
         base: Base = None,
-        **fields: Unpack[EntryFields],
+        **fields: Unpack[InstructionFields],
     ) -> Saved:
         given = {**fields, "content": content}
         return self._each([item], lambda store, found: edits.revise(store, found, given, insist), base)
@@ -107,12 +123,12 @@ class Instructions:
         base: Base = None,
     ) -> Saved:
         """Change several items in one save, or none of them. Their dates are kept."""
-        added, removed = edits.read(Entry, "tags", add_tags), edits.read(Entry, "tags", remove_tags)
+        added, removed = _read_tags(add_tags), _read_tags(remove_tags)
 
-        def change(store: Store, item: Item) -> None:
+        def change(store: InstructionStore, item: Item) -> None:
             fields: dict[str, Any] = {"enabled": enabled, "priority": priority, "set_id": set_id}
             if added or removed:
-                fields["tags"] = [tag for tag in getattr(item, "tags", ()) + added if tag not in removed]
+                fields["tags"] = [tag for tag in [*getattr(item, "tags", []), *added] if tag not in removed]
             edits.revise(store, item, fields, insist)
 
         return self._each(items, change, base)
@@ -128,9 +144,14 @@ class Instructions:
 
     def delete_set(self, target: str, *, with_items: bool = False, base: Base = None) -> Saved:
         """Delete a set that is not in use. Unless `with_items`, it must be empty."""
-        return self._change(
-            lambda store: edits.delete_set(store, edits.pick_set(store, target), with_items), base
-        )
+
+        def change(state: StoreReading, store: InstructionStore) -> None:
+            doomed = edits.pick_set(store, target)
+            self._check_base(state, base, [doomed])
+            edits.delete_set(store, doomed, with_items)
+
+        state, _, notes = self._file.update(change)
+        return Saved(self._snapshot(state), (), notes)
 
     def use_set(self, target: str, *, base: Base = None) -> Saved:
         return self._change(
@@ -146,67 +167,73 @@ class Instructions:
 
     def switch(self, on: bool, *, base: Base = None) -> Saved:
         """Set the master switch, which also ends a mute."""
-        enabled = edits.read(Store, "enabled", on)
 
-        def change(store: Store) -> None:
-            store.assign("enabled", enabled)
+        def change(store: InstructionStore) -> None:
+            store.assign("enabled", on)
             store.assign("muted_until", 0)
 
         return self._change(change, base)
 
     def set_budget(self, characters: int | str, *, base: Base = None) -> Saved:
-        budget = edits.read(Store, "budget", characters)
-        if not MIN_BUDGET <= budget <= MAX_BUDGET:
-            raise InputError(f"The budget is {MIN_BUDGET:,} to {MAX_BUDGET:,} characters, not {budget:,}.")
-        return self._change(lambda store: store.assign("budget", budget), base)
+        def change(store: InstructionStore) -> None:
+            store.assign("budget", characters)
+            if not MIN_BUDGET <= store.budget <= MAX_BUDGET:
+                raise InputError(
+                    f"The budget is {MIN_BUDGET:,} to {MAX_BUDGET:,} characters, not {store.budget:,}."
+                )
+
+        return self._change(change, base)
 
     def import_path(
-        self, path: Path, *, replace: bool = False, insist: bool = False, base: Base = None
-    ) -> tuple[Saved, ImportReport]:
+        self,
+        path: Path,
+        *,
+        into: str | None = None,
+        replace: Replace = False,
+        insist: bool = False,
+        base: Base = None,
+    ) -> tuple[Saved, MergeReport]:
         try:
             data = read_file(path)
         except OSError as error:
             raise InputError(f"{path} cannot be read ({error.strerror}).") from error
         if data is None:
             raise InputError(f"There is no file {path}.")
-        return self.import_text(data, name=path.name, replace=replace, insist=insist, base=base)
+        return self.import_text(data, name=path.name, into=into, replace=replace, insist=insist, base=base)
 
     def import_text(
         self,
         text: str | bytes,
         *,
         name: str = "the file",
-        replace: bool = False,
+        into: str | None = None,
+        replace: Replace = False,
         insist: bool = False,
         base: Base = None,
-    ) -> tuple[Saved, ImportReport]:
-        """Merge an export or a store in one save. With `replace`, its version of a known id wins."""
+    ) -> tuple[Saved, MergeReport]:
+        """Merge an export or a store in one save.
+
+        With `replace`, its version of a known id wins. A file without sets goes `into` that set.
+        """
         try:
             source = parse(text.encode(errors="surrogatepass") if isinstance(text, str) else text)
         except Unreadable as error:
             raise InputError(f"Nothing was imported: {name} {error}.") from None
 
-        def change(state: State, store: Store) -> ImportReport:
+        def change(state: StoreReading, store: InstructionStore) -> MergeReport:
             self._check_base(state, base)
-            return merge(store, source, replace=replace, insist=insist)
+            return merge(store, source, into=into, replace=replace, insist=insist)
 
         state, report, notes = self._file.update(change)
         report.notes += describe_problems(source, name)
         return Saved(self._snapshot(state), (*report.added, *report.replaced), notes), report
 
     def export_name(self) -> str:
-        return f"dsh-instruction-memory-{datetime.now(UTC):%Y%m%d-%H%M%S}Z.json"
+        return export.export_name()
 
     def export_text(self) -> str:
-        """All sets, in the envelope that dsh-instruction-memory imports too."""
-        state = self._file.load()
-        if state.refusal or (state.damaged and not state.store.items):
-            raise StoreError(f"Nothing was exported. {state.warnings[0]}")
-        data = state.store.to_json()
-        data.pop("backupDir", None)  # A path on this machine.
-        moment = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        envelope = {"app": "dsh-instruction-memory", "version": VERSION, "exportedAt": moment, "data": data}
-        return encode(envelope).decode()
+        """All sets, as dsh-instruction-memory would export them."""
+        return export.export_text(self._file.load())
 
     def export_path(self, path: Path, *, overwrite: bool = False) -> Path:
         """Write the export to a file, or under `export_name()` in a folder. Returns the file."""
@@ -223,26 +250,31 @@ class Instructions:
             raise InputError(f"{path} cannot be written ({error.strerror}).") from error
         return path
 
-    def _snapshot(self, state: State) -> dict[str, Any]:
+    def _snapshot(self, state: StoreReading) -> dict[str, Any]:
         return view.snapshot(state, now_ms(), self.path)
 
-    def _check_base(self, state: State, base: Base, items: Sequence[Item] = ()) -> None:
+    def _check_base(self, state: StoreReading, base: Base, named: Sequence[Member] = ()) -> None:
         if base is None:
             return
         seen = {base} if isinstance(base, str) else set(base)
-        if state.revision not in seen and not (items and all(item.revision in seen for item in items)):
-            raise StaleWrite(self._snapshot(state))
+        if state.revision in seen:
+            return
+        if named and all(state.store.revision_of(member) in seen for member in named):
+            return
+        raise StaleWrite(self._snapshot(state))
 
-    def _change(self, apply: Callable[[Store], str | None], base: Base) -> Saved:
-        def change(state: State, store: Store) -> str | None:
+    def _change(self, apply: Callable[[InstructionStore], str | None], base: Base) -> Saved:
+        def change(state: StoreReading, store: InstructionStore) -> str | None:
             self._check_base(state, base)
             return apply(store)
 
         state, made, notes = self._file.update(change)
         return Saved(self._snapshot(state), (made,) if made else (), notes)
 
-    def _each(self, references: Sequence[str], apply: Callable[[Store, Item], None], base: Base) -> Saved:
-        def change(state: State, store: Store) -> tuple[str, ...]:
+    def _each(
+        self, references: Sequence[str], apply: Callable[[InstructionStore, Item], None], base: Base
+    ) -> Saved:
+        def change(state: StoreReading, store: InstructionStore) -> tuple[str, ...]:
             try:
                 items = store.items
                 picked = [edits.pick(items, each, "instruction", store.active_set_id) for each in references]

@@ -1,6 +1,5 @@
 """memory.json on disk: reading with recovery, and atomic saves under the lock."""
 
-import copy
 import errno
 import json
 import os
@@ -14,9 +13,10 @@ from typing import Any, TypeVar
 
 from ..files import private_folder
 from . import render
-from .errors import StoreBusy, StoreError
-from .model import Store, digest, now_ms
-from .parse import MAX_BYTES, Parsed, Unreadable, Unsupported, parse
+from .document import MAX_BYTES, Unreadable, Unsupported
+from .errors import InstructionFileBusy, InstructionFileError
+from .model import InstructionStore, digest, now_ms
+from .parse import ParsedStore, parse
 
 T = TypeVar("T")
 
@@ -25,10 +25,10 @@ _SAVE_ATTEMPTS = 5
 
 
 @dataclass(frozen=True)
-class State:
+class StoreReading:
     """The store as of one reading. Shared between threads, so `store` is never changed in place."""
 
-    store: Store
+    store: InstructionStore
     data: bytes | None = None
     """The bytes of memory.json."""
     recovered_from: tuple[bytes | None] | None = None
@@ -44,7 +44,7 @@ class State:
         return f"{self.store.rev}-{digest(self.store.to_json())}"
 
     @cached_property
-    def plan(self) -> render.Plan:
+    def plan(self) -> render.Fitted:
         return render.plan(self.store)
 
 
@@ -53,39 +53,41 @@ class StoreFile:
         self.path = path
         self.backup = path.with_name(path.name + ".bak")
         self._lock_wait_seconds = lock_wait_seconds
-        self._last = State(Store(), recovered_from=(None,))
+        self._last = StoreReading(InstructionStore(), recovered_from=(None,))
 
-    def load(self) -> State:
+    def load(self) -> StoreReading:
         """Never raises or waits. Compares bytes, since an edit can keep both size and timestamp."""
         last = self._last
         try:
             data = read_file(self.path)
         except OSError as error:
             reason = f"{self.path} cannot be read ({error.strerror})."
-            return State(
+            return StoreReading(
                 last.store, warnings=(f"{reason} What was last read still applies.",), refusal=reason
             )
         if data != last.data or (last.recovered_from and last.recovered_from != (self._read_backup(),)):
             last = self._last = self._interpret(data)
         return last
 
-    def update(self, change: Callable[[State, Store], T]) -> tuple[State, T, tuple[str, ...]]:
+    def update(
+        self, change: Callable[[StoreReading, InstructionStore], T]
+    ) -> tuple[StoreReading, T, tuple[str, ...]]:
         """Let `change` edit a copy of the store, and save it. `change` may run more than once.
 
         Returns the new state, what `change` returned, and notes for the user.
         """
 
-        def attempt(state: State) -> tuple[Store, T]:
+        def attempt(state: StoreReading) -> tuple[InstructionStore, T]:
             if state.refusal:
-                raise StoreError(f"{state.refusal} Nothing was saved.")
-            draft = copy.deepcopy(state.store)
+                raise InstructionFileError(f"{state.refusal} Nothing was saved.")
+            draft = state.store.model_copy(deep=True)
             return draft, change(state, draft)
 
         started = now_ms()
         # A trial without the lock, so that a refused or empty change creates nothing.
         state = self.load()
         draft, result = attempt(state)
-        if draft == state.store:
+        if draft.to_json() == state.store.to_json():
             return state, result, ()
 
         from .lock import write_lock
@@ -95,10 +97,11 @@ class StoreFile:
             private_folder(self.path.parent)
             for _ in range(_SAVE_ATTEMPTS):
                 with write_lock(self.path, self._lock_wait_seconds) as still_held:
-                    if (current := self.load()) is not state:
+                    current = self.load()
+                    if current is not state:
                         state = current
                         draft, result = attempt(state)
-                    if draft == state.store:
+                    if draft.to_json() == state.store.to_json():
                         return state, result, ()
                     notes = self._keep_before_replacing(state)
                     data = _serialize(draft, state.store.rev + 1, undated=started - 1)
@@ -106,24 +109,29 @@ class StoreFile:
                         saved = self._last = self._interpret(data)
                         return saved, result, notes
         except OSError as error:
-            raise StoreError(f"{self.path} cannot be saved ({error.strerror or error}).") from error
-        raise StoreBusy(f"Another program keeps changing {self.path}, so nothing was saved. Try again.")
+            raise InstructionFileError(f"{self.path} cannot be saved ({error.strerror or error}).") from error
+        raise InstructionFileBusy(
+            f"Another program keeps changing {self.path}, so nothing was saved. Try again."
+        )
 
-    def _interpret(self, data: bytes | None) -> State:
+    def _interpret(self, data: bytes | None) -> StoreReading:
         if data is None:
             return self._recover(None, "is missing")
         try:
             parsed = parse(data)
         except Unsupported as error:
             reason = f"{self.path} {error}."
-            return State(
-                Store(), data, warnings=(f"{reason} It is neither used nor changed.",), refusal=reason
+            return StoreReading(
+                InstructionStore(),
+                data,
+                warnings=(f"{reason} It is neither used nor changed.",),
+                refusal=reason,
             )
         except Unreadable as error:
             return self._recover(data, str(error))
-        return State(parsed.store, data, warnings=describe_problems(parsed, self.path.name))
+        return StoreReading(parsed.store, data, warnings=describe_problems(parsed, self.path.name))
 
-    def _recover(self, data: bytes | None, fault: str) -> State:
+    def _recover(self, data: bytes | None, fault: str) -> StoreReading:
         """Serve the backup. The file stays in place, since its author may be about to mend it."""
         backup = self._read_backup()
         damaged = bool(data and data.strip())
@@ -136,14 +144,14 @@ class StoreFile:
         except Unreadable as error:
             if isinstance(error, Unsupported):
                 reason = f"{warning} {self.backup.name} {error}."
-                return State(Store(), data, (backup,), (reason,), refusal=reason)
+                return StoreReading(InstructionStore(), data, (backup,), (reason,), refusal=reason)
             warnings = (f"{warning} There is no usable backup, so no instructions apply.",) if damaged else ()
-            return State(Store(), data, (backup,), warnings, damaged=damaged)
+            return StoreReading(InstructionStore(), data, (backup,), warnings, damaged=damaged)
         warning += f" {self.backup.name} serves in its place."
         if not damaged:
             warning += " To start afresh, delete that too."
         warnings_of_backup = describe_problems(parsed, self.backup.name)
-        return State(parsed.store, data, (backup,), (warning, *warnings_of_backup), damaged=damaged)
+        return StoreReading(parsed.store, data, (backup,), (warning, *warnings_of_backup), damaged=damaged)
 
     def _read_backup(self) -> bytes | None:
         with suppress(OSError):
@@ -156,7 +164,7 @@ class StoreFile:
             _replace(_stage(aside, data), aside)
         return aside
 
-    def _keep_before_replacing(self, state: State) -> tuple[str, ...]:
+    def _keep_before_replacing(self, state: StoreReading) -> tuple[str, ...]:
         if not (state.damaged and state.data):
             return ()
         aside = self._keep_aside(state.data)
@@ -205,22 +213,25 @@ def encode(document: dict[str, Any]) -> bytes:
     return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
 
 
-def describe_problems(parsed: Parsed, name: str) -> tuple[str, ...]:
+def describe_problems(parsed: ParsedStore, name: str) -> tuple[str, ...]:
     shown = [f"In {name}, {problem}." for problem in parsed.problems[:_MAX_PROBLEMS]]
-    if (more := len(parsed.problems) - len(shown)) > 0:
+    more = len(parsed.problems) - len(shown)
+    if more:
         shown.append(f"{name} has {render.count(more, 'more problem')}.")
     return tuple(shown)
 
 
-def _serialize(store: Store, rev: int, undated: int) -> bytes:
-    saved = copy.deepcopy(store)
+def _serialize(store: InstructionStore, rev: int, undated: int) -> bytes:
+    saved = store.model_copy(deep=True)
     saved.assign("rev", rev)
     for item in saved.items:
         if item.updated_at is None:
             item.updated_at = undated
     data = encode(saved.to_json())
     if len(data) > MAX_BYTES:
-        raise StoreError(f"The store would be larger than {MAX_BYTES // 2**20} MiB, so nothing was saved.")
+        raise InstructionFileError(
+            f"The store would be larger than {MAX_BYTES // 2**20} MiB, so nothing was saved."
+        )
     return data
 
 

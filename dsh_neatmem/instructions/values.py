@@ -1,19 +1,22 @@
-"""Read one value as a person would type it, in the file or in a command.
+"""The types of the file's values. Each reads what a person would type, in the file or in a command.
 
-Each reader returns the stored form, or raises ValueError saying what it expected.
+A reader returns the stored form, or raises ValueError saying what it expected.
 """
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Annotated, Any
 
-T = TypeVar("T")
+from pydantic import BeforeValidator
 
 PRIORITY_NAMES = ("low", "normal", "high")
 LAST_INSTANT_MS = 253_402_000_000_000  # Late in 9999, where datetime ends.
+
+_ON = {"true", "yes", "y", "on", "enabled", "1", "是", "开", "启用"}
+_OFF = {"false", "no", "n", "off", "disabled", "0", "否", "关", "停用", "禁用"}
+_PRIORITIES = ({"0", "low", "低"}, {"1", "normal", "medium", "普通", "中"}, {"2", "high", "高"})
 
 
 def length(text: str) -> int:
@@ -44,12 +47,12 @@ def line(value: Any) -> str:
     return " ".join(part.strip() for part in text(value).splitlines() if part.strip())
 
 
-def tags(value: Any) -> tuple[str, ...]:
+def _tags(value: Any) -> list[str]:
     parts = value if isinstance(value, list | tuple) else re.split("[,，、;；]", line(value))
-    return tuple(dict.fromkeys(filter(None, map(line, parts))))
+    return list(dict.fromkeys(filter(None, map(line, parts))))
 
 
-def number(value: Any) -> int:
+def _number(value: Any) -> int:
     with suppress(ValueError):
         digits = fold(line(value))
         if re.fullmatch(r"\d{1,3}([, _]\d{3})+", digits):
@@ -59,37 +62,53 @@ def number(value: Any) -> int:
     raise ValueError("a whole number")
 
 
-def instant(value: Any) -> int:
+def _instant(value: Any) -> int:
     """Epoch milliseconds. A date without a zone is UTC, so that every host orders entries alike."""
     with suppress(ValueError):
-        milliseconds = number(round(value) if isinstance(value, float) else value)
+        milliseconds = _number(round(value) if isinstance(value, float) else value)
         if 10**9 <= milliseconds < 10**10:  # Seconds, from `date +%s`: nobody means early 1970.
             return milliseconds * 1000
         if milliseconds <= LAST_INSTANT_MS:
             return milliseconds
     with suppress(ValueError):
         moment = datetime.fromisoformat(line(value))
-        return number(round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000))
+        return _number(round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000))
     raise ValueError("epoch milliseconds or an ISO date")
 
 
-def _one_of(expected: str, spellings: Mapping[T, str]) -> Callable[[Any], T]:
-    meanings = {word: meaning for meaning, words in spellings.items() for word in words.split()}
-
-    def read(value: Any) -> T:
-        word = re.sub(r"\s|(?<=[a-z])[_-]|\.0?$", "", fold(str(value)).strip())
-        if word not in meanings:
-            raise ValueError(expected)
-        return meanings[word]
-
-    return read
+def _keyword(value: Any) -> str:
+    """Without case, spaces, a dash inside it, or a final full stop."""
+    return re.sub(r"\s|(?<=[a-z])[_-]|\.0?$", "", fold(str(value)).strip())
 
 
-switch = _one_of(
-    "true or false",
-    {True: "true yes y on enabled 1 是 开 启用", False: "false no n off disabled 0 否 关 停用 禁用"},
-)
-priority = _one_of(
-    "high (2), normal (1) or low (0)", {2: "2 high 高", 1: "1 normal medium 普通 中", 0: "0 low 低"}
-)
-mode = _one_of("always or auto", {"always": "always 始终", "auto": "auto ondemand 按需"})
+def _switch(value: Any) -> bool:
+    if _keyword(value) in _ON:
+        return True
+    if _keyword(value) in _OFF:
+        return False
+    raise ValueError("true or false")
+
+
+def _priority(value: Any) -> int:
+    for priority, spellings in enumerate(_PRIORITIES):
+        if _keyword(value) in spellings:
+            return priority
+    raise ValueError("high (2), normal (1) or low (0)")
+
+
+def _mode(value: Any) -> str:
+    if _keyword(value) in ("always", "始终"):
+        return "always"
+    if _keyword(value) in ("auto", "ondemand", "按需"):
+        return "auto"
+    raise ValueError("always or auto")
+
+
+Text = Annotated[str, BeforeValidator(text)]
+OneLine = Annotated[str, BeforeValidator(line)]
+Tags = Annotated[list[str], BeforeValidator(_tags)]
+Number = Annotated[int, BeforeValidator(_number)]
+Instant = Annotated[int, BeforeValidator(_instant)]
+Switch = Annotated[bool, BeforeValidator(_switch)]
+Priority = Annotated[int, BeforeValidator(_priority)]
+Applies = Annotated[str, BeforeValidator(_mode)]

@@ -32,6 +32,27 @@ def test_any_text_reaches_the_model_and_an_edit_counts_on_the_next_turn(home):
     assert systems[4] == systems[0]
 
 
+def test_the_model_is_told_once_of_each_withdrawal_and_not_of_an_addition(home):
+    home.install()
+    store = Instructions(home.path)
+    [last] = store.add("Answer in haiku.", priority="low").ids
+    changes = [
+        (lambda: None, 0),
+        (lambda: store.add("Use tabs."), 0),
+        (lambda: store.remove(last), 1),
+        (lambda: None, 0),
+        (lambda: store.mute(3600), 1),
+        (lambda: store.mute(0), 0),
+        (lambda: store.switch(False), 1),
+    ]
+    with home.open() as host:
+        session = host.start_session()
+        for change, notices in changes:
+            change()
+            assert len([text for text in recalls(session.run("go")) if "no longer apply" in text]) == notices
+    assert any("no longer apply" in text for text in home.model.requests[-1].texts("user"))
+
+
 def test_the_last_known_instructions_apply_while_the_worker_is_stuck(home):
     home.install()
     home.cli("instructions", "add", "Answer in haiku.")

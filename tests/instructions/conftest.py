@@ -1,9 +1,9 @@
 import json
-from pathlib import Path
 
 import pytest
 
 from dsh_neatmem.instructions import Instructions
+from rigs import SAMPLES
 
 
 @pytest.fixture
@@ -29,7 +29,4 @@ def on_disk(store):
 
 @pytest.fixture
 def samples():
-    folder = Path(__file__).parents[3] / "shared" / "samples" / "instruction-memory"
-    if not folder.is_dir():
-        pytest.skip("../shared/samples is not beside the repository")
-    return folder
+    return SAMPLES / "instruction-memory"

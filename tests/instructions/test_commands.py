@@ -47,7 +47,7 @@ def test_an_instruction_is_added_listed_edited_disabled_and_removed(run, store):
         "add", "Use", "tabs.", "--when", "writing Go", "--priority", "High", "--tags", "a,b", "--json"
     )
     [made] = json.loads(added)["ids"]
-    assert run().splitlines()[1].split()[:5] == [made, "sent", "high", "writing", "Go"]
+    assert run().splitlines()[-1].split()[:5] == [made, "sent", "high", "writing", "Go"]
     assert made in run("list", "--tag", "A") and made not in run("list", "--tag", "c")
     run("edit", made, "Use spaces.", "--title", "Indent", "--when", "")
     assert store.prompt().text.endswith("[high] Indent\nUse spaces.")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dsh_neatmem.instructions import StoreError
+from dsh_neatmem.instructions import InstructionFileError
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -166,7 +166,7 @@ def test_a_file_that_does_not_parse_is_kept_aside_and_the_latest_save_serves(sto
 def test_a_damaged_file_without_a_backup_is_reported_and_not_exported(store, write):
     write(b"{oops")
     assert "no usable backup" in store.prompt().warnings[0]
-    with pytest.raises(StoreError, match="line 1, column 2"):
+    with pytest.raises(InstructionFileError, match="line 1, column 2"):
         store.export_text()
 
 
@@ -190,6 +190,6 @@ def test_a_file_that_may_be_sound_is_never_overwritten(store, write, data, said)
     write(data)
     assert said in store.prompt().warnings[0]
     assert store.snapshot()["writable"] is False
-    with pytest.raises(StoreError, match=said):
+    with pytest.raises(InstructionFileError, match=said):
         store.add("More.")
     assert store.path.read_bytes() == data

@@ -39,11 +39,15 @@ def test_a_linked_file_stays_a_link(store, tmp_path):
         (lambda store: store.add("x", tags=["t" * 25]), "a tag has 25"),
         (lambda store: store.add("x", priority="urgent"), "should be high"),
         (lambda store: store.add("x", set_id="work"), 'no set .work.. The sets are "Default"'),
+        (lambda store: store.add("x", set_id="st-75fea8973a"), "^That set no longer exists"),
+        (lambda store: store.add("x", when="w" * 201), "the scenario has 201"),
+        (lambda store: store.add("x" * 6001), "the text has 6,001"),
+        (lambda store: store.create_set("n" * 31), "the name has 31"),
         (lambda store: store.add("x", id="mine"), "has no id to set"),
         (lambda store: store.add_profile("x", priority=2), "profile has no priority"),
         (lambda store: store.remove("nothing"), "no instruction 'nothing'"),
         (lambda store: store.set_budget(40_001), "800 to 40,000"),
-        (lambda store: store.set_budget("4.000"), "whole number"),
+        (lambda store: store.set_budget("4.000"), "The budget should be a whole number"),
         (lambda store: store.mute(7 * 86400 + 1), "at most 7 days"),
         (lambda store: store.mute(float("nan")), "at most 7 days"),
         (lambda store: store.create_set("DEFAULT"), "already a set"),
@@ -65,9 +69,24 @@ def test_each_change_adds_one_to_rev_and_a_change_of_nothing_writes_nothing(stor
 
 
 def test_the_same_instruction_is_not_saved_twice_in_one_set(store):
-    [first] = store.add("Write caf\u00e9.").ids
-    with pytest.raises(InputError, match=f"already saved, as {first}"):
+    store.add("Write caf\u00e9.")
+    with pytest.raises(InputError, match='already saved, as "Write caf\u00e9'):
         store.add("Write cafe\u0301.")
+
+
+def test_the_same_text_is_saved_under_each_scenario(store):
+    for scenario in "", "writing Go", "writing C":
+        store.add("Use tabs.", when=scenario)
+    assert store.prompt().text.count("Use tabs.") == 3
+
+
+def test_a_set_is_deleted_after_an_unrelated_change_but_not_after_it_has_grown(store):
+    seen = store.create_set("Work").snapshot["sets"][1]["revision"]
+    [unseen] = store.add("Bill hourly.", set_id="Work").ids
+    with pytest.raises(StaleWrite):
+        store.delete_set("Work", with_items=True, base=seen)
+    store.edit(unseen, set_id="Default")
+    assert len(store.delete_set("Work", with_items=True, base=seen).snapshot["sets"]) == 1
 
 
 def test_the_201st_instruction_is_refused(store, write):

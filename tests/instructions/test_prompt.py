@@ -146,15 +146,12 @@ def test_a_file_that_becomes_unreadable_leaves_the_last_instructions_in_force(st
     assert "cannot be read" in prompt.warnings[0]
 
 
-def test_another_process_gets_the_same_bytes_from_the_standard_library_alone(store, write):
+def test_another_process_makes_up_the_same_ids(store, write):
     write({"entries": [{"content": "b"}, {"content": "a"}, {"content": "a"}]})
     program = """
 import json, pathlib, sys
-before = set(sys.modules)
 from dsh_neatmem.instructions import Instructions
-snapshot = Instructions(pathlib.Path(sys.argv[1])).snapshot()
-loaded = {name.partition(".")[0] for name in set(sys.modules) - before}
-print(json.dumps([snapshot, sorted(loaded - sys.stdlib_module_names)]))
+print(json.dumps(Instructions(pathlib.Path(sys.argv[1])).snapshot()))
 """
     output = subprocess.check_output([sys.executable, "-c", program, store.path.parents[1]])
-    assert json.loads(output) == [store.snapshot(), ["dsh_neatmem"]]
+    assert json.loads(output) == store.snapshot()

@@ -1,12 +1,12 @@
 import json
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dsh_neatmem.errors import Error
+from dsh_neatmem.errors import Error, InputError
 from dsh_neatmem.instructions import Instructions
 
 quick = settings(derandomize=True, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck))
@@ -98,11 +98,66 @@ def test_an_export_imported_elsewhere_gives_the_same_prompt(document):
         assert target.prompt() == source.prompt()
 
 
+# Few texts and names, so that twins, namesakes and reused names are common.
+texts = st.sampled_from(["Use tabs.", "Use", "用中文回答", "One.\n\nTwo.", "password: Xk29fj3Lq0zz"])
+names = st.sampled_from(["Default", "Client", "默认", "Work"])
+scenarios = st.sampled_from(["", "writing Go", "writing C"])
+places = st.integers(0, 9)
+
+
+def item_at(store, place):
+    items = store.snapshot()["entries"] + store.snapshot()["profiles"]
+    return items[place % len(items)]["id"] if items else "nothing"
+
+
+def step(operation, *strategies):
+    return st.tuples(st.just(operation), *strategies)
+
+
+steps = st.one_of(
+    step(lambda store, text, when: store.add(text, when=when, insist=True), texts, scenarios),
+    step(lambda store, text, name: store.add(text, title="Use", set_id=name, insist=True), texts, names),
+    step(lambda store, text: store.add_profile(text, insist=True), texts),
+    step(lambda store, place, text: store.edit(item_at(store, place), text, insist=True), places, texts),
+    step(lambda store, place, name: store.edit(item_at(store, place), set_id=name), places, names),
+    step(lambda store, place: store.edit(item_at(store, place), priority=2, tags="a, b"), places),
+    step(lambda store, place: store.enable(item_at(store, place), enabled=False), places),
+    step(lambda store, place: store.remove(item_at(store, place)), places),
+    step(Instructions.create_set, names),
+    step(Instructions.copy_set, names, names),
+    step(Instructions.rename_set, names, names),
+    step(Instructions.use_set, names),
+    step(lambda store, name: store.delete_set(name, with_items=True), names),
+    step(Instructions.set_budget, st.integers(800, 900)),
+    step(Instructions.switch, st.booleans()),
+    step(Instructions.mute, st.just(3600)),
+)
+
+
+@settings(quick, max_examples=60)
+@given(st.lists(steps, min_size=8, max_size=20))
+def test_export_wipe_and_import_give_the_same_store_and_importing_again_changes_nothing(history):
+    def contents(store):
+        return json.loads(store.export_text())["data"] | {"rev": None}
+
+    with store_holding({}) as store:
+        for operation, *arguments in history:
+            with suppress(InputError):
+                operation(store, *arguments)
+        before, prompt, exported = contents(store), store.prompt(), store.export_text()
+        for path in store.path.parent.iterdir():
+            path.unlink()
+        for _ in range(2):
+            store.import_text(exported, insist=True)
+            assert (contents(store), store.prompt()) == (before, prompt)
+
+
 @settings(quick, max_examples=200)
 @given(messy_stores)
 def test_saving_a_messy_file_changes_nothing_that_it_meant(document):
     def meaning(snapshot):
-        items = [item | {"updatedAt": None} for item in snapshot["entries"] + snapshot["profiles"]]
+        given_by_a_save = {"updatedAt": None, "hasMadeUpId": None}
+        items = [item | given_by_a_save for item in snapshot["entries"] + snapshot["profiles"]]
         return snapshot["preview"], snapshot["budget"], sorted(items, key=lambda item: item["id"])
 
     with store_holding(document) as store:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dsh_neatmem.errors import InputError
-from dsh_neatmem.instructions import WouldLoseData
+from dsh_neatmem.instructions import Instructions, WouldLoseData
 
 
 def codes(report):
@@ -19,7 +19,6 @@ def test_the_old_plugins_files_import_with_their_dates_and_only_once(store, on_d
     assert report.added == [item["id"] for item in items]
     for ours, theirs in zip(on_disk()["entries"] + on_disk()["profiles"], items, strict=True):
         assert theirs.items() <= ours.items()
-    assert saved.snapshot["budget"] == 4000
 
     again, report = store.import_path(samples / name)
     assert codes(report) == ["duplicate"] * len(items)
@@ -30,6 +29,64 @@ def test_a_file_without_sets_joins_the_set_in_use(store, samples):
     store.create_set("Work")
     store.use_set("Work")
     assert "Short answers" in store.import_path(samples / "v1" / "export.json")[0].snapshot["preview"]
+
+
+def by_set(store):
+    snapshot = store.snapshot()
+    return {
+        each["name"]: sorted(
+            entry["content"] for entry in snapshot["entries"] if entry["setId"] == each["id"]
+        )
+        for each in snapshot["sets"]
+    }
+
+
+def test_a_file_without_sets_goes_into_the_set_that_is_named_and_says_that_it_is_not_in_use(store):
+    store.create_set("Work")
+    _, report = store.import_text('["Bill hourly."]', into="Work")
+    assert by_set(store) == {"Default": [], "Work": ["Bill hourly."]}
+    assert report.notes == ['Some went into the set "Work", which is not in use.']
+
+
+def test_merging_keeps_two_sets_apart_brings_empty_ones_and_leaves_our_settings_alone(store, tmp_path):
+    other = Instructions(tmp_path / "other")
+    other.add("Bill hourly.")
+    other.rename_set("Default", "Client")
+    other.create_set("Default")
+    other.create_set("Empty")
+    for scenario in "writing Go", "writing C":
+        other.add("Use tabs.", set_id="Default", when=scenario)
+    other.set_budget(900)
+    store.add("Mine.")
+    saved, _ = store.import_text(other.export_text())
+    assert by_set(store) == {
+        "Default": ["Mine.", "Use tabs.", "Use tabs."],
+        "Client": ["Bill hourly."],
+        "Empty": [],
+    }
+    assert "Bill hourly." not in saved.snapshot["preview"]
+    assert saved.snapshot["budget"] == 4000
+
+
+def test_an_older_export_doubles_nothing_that_was_moved_or_renamed_since(store):
+    store.add("Bill hourly.")
+    [moved] = store.add("Use tabs.").ids
+    exported = store.export_text()
+    store.rename_set("Default", "Client")
+    store.create_set("Default")
+    store.edit(moved, set_id="Default")
+    assert codes(store.import_text(exported, replace=True)[1]) == ["duplicate", "duplicate"]
+    assert by_set(store) == {"Client": ["Bill hourly."], "Default": ["Use tabs."]}
+
+
+def test_one_item_is_replaced_only_while_it_is_as_it_was_shown(store):
+    ids = [store.add(text).ids[0] for text in ("One.", "Two.", "Three.")]
+    exported = store.export_text()
+    for each in ids:
+        store.edit(each, f"Changed {each}.")
+    shown = {each.mine["id"]: each.mine["revision"] for each in store.import_text(exported)[1].skipped[:2]}
+    store.edit(ids[1], "Changed again.")
+    assert store.import_text(exported, replace=shown)[1].replaced == [ids[0]]
 
 
 def test_each_skipped_item_is_named_with_its_reason(store):
@@ -47,6 +104,7 @@ def test_each_skipped_item_is_named_with_its_reason(store):
     saved, report = store.import_text(json.dumps({"entries": listed}))
     assert codes(report) == ["changed", "duplicate", "secret", "limit", "empty", "duplicate"]
     assert "Xk29" not in repr(report) + store.path.read_text()
+    assert (report.skipped[0].mine["content"], report.skipped[0].theirs["content"]) == ("Mine.", "Theirs.")
     assert any('instruction 6 ("new"): priority is "urgent"' in note for note in report.notes)
     assert "Mine." in saved.snapshot["preview"]
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dsh_neatmem.instructions import Instructions, StoreBusy, StoreError, lock, storage
+from dsh_neatmem.instructions import InstructionFileBusy, InstructionFileError, Instructions, lock, storage
 
 # Each edit appends a word to the writer's own entry, and is acknowledged on stdout once saved.
 WRITER = """
@@ -92,7 +92,7 @@ def test_a_live_holder_is_waited_for_however_old_and_a_killed_one_not_at_all(imp
         with pytest.raises(FileExistsError):  # How dsh-instruction-memory asks for the lock.
             marker.open("x")
         os.utime(marker, (0, 0))
-        with pytest.raises(StoreBusy):
+        with pytest.raises(InstructionFileBusy):
             impatient.add("Second.")
         assert "First." in impatient.prompt().text
         os.utime(marker)
@@ -106,7 +106,7 @@ def test_a_live_holder_is_waited_for_however_old_and_a_killed_one_not_at_all(imp
 def test_another_programs_lock_is_respected_until_it_is_30_seconds_old(impatient, marker, token):
     marker.write_text(token)
     before = impatient.path.read_bytes()
-    with pytest.raises(StoreBusy, match="nothing was saved"):
+    with pytest.raises(InstructionFileBusy, match="nothing was saved"):
         impatient.add("Second.")
     assert (impatient.path.read_bytes(), marker.read_text()) == (before, token)
     os.utime(marker, (0, time.time() - 31))
@@ -126,7 +126,7 @@ def during_the_next_save(monkeypatch, interfere):
 
 def test_a_writer_that_lost_its_lock_while_stalled_does_not_write(impatient, marker, monkeypatch):
     during_the_next_save(monkeypatch, lambda: marker.write_text("the old plugin's token"))
-    with pytest.raises(StoreBusy):
+    with pytest.raises(InstructionFileBusy):
         impatient.add("Second.")
     assert "Second." not in impatient.prompt().text
     assert marker.read_text() == "the old plugin's token"
@@ -149,7 +149,7 @@ def fail_with(code):
 def test_a_full_disk_is_named_and_changes_nothing(store, marker, monkeypatch):
     before = {path: path.read_bytes() for path in store.path.parent.iterdir()}
     monkeypatch.setattr(os, "fsync", fail_with(errno.ENOSPC))
-    with pytest.raises(StoreError, match="No space left"):
+    with pytest.raises(InstructionFileError, match="No space left"):
         store.add("Second.")
     assert {path: path.read_bytes() for path in store.path.parent.iterdir()} == before
     assert "Second." not in store.prompt().text
@@ -160,5 +160,5 @@ def test_the_lock_works_on_a_drive_without_hard_links(impatient, marker, monkeyp
     with lock.write_lock(impatient.path, 1) as still_held:
         assert still_held()
     marker.write_text("someone else")
-    with pytest.raises(StoreBusy):
+    with pytest.raises(InstructionFileBusy):
         impatient.add("Second.")

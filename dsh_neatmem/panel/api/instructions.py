@@ -9,7 +9,7 @@ from typing import Literal
 from anyio.to_thread import run_sync
 from pydantic import Base64Bytes, BaseModel, ConfigDict
 
-from ...instructions import ImportReport, Saved
+from ...instructions import MergeReport, Saved
 from ..backend import Backend
 from .table import Json, get, post
 
@@ -94,7 +94,7 @@ async def delete_set(backend: Backend, id: str, base: str) -> Saved:
 @post("instructions/import")
 async def import_file(
     backend: Backend, name: str, data: Base64Bytes, replace: bool = False, insist: bool = False
-) -> ImportReport:
+) -> MergeReport:
     store = backend.instructions
     return (await run_sync(lambda: store.import_text(data, name=name, replace=replace, insist=insist)))[1]
 
