@@ -5,6 +5,9 @@ from typing import Any
 
 
 def skip_httpx_cli() -> None:
-    """httpx loads its own command line when it can, which is most of its import time and 5 MiB."""
+    """Keep httpx from loading its own command line, which it does when click and rich are installed.
+
+    `python -X importtime -c "import httpx"` shows the gain: `httpx._main` is 58% to 73% of the import.
+    """
     modules: dict[str, Any] = sys.modules
     modules.setdefault("httpx._main", None)

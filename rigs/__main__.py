@@ -5,5 +5,6 @@ from rigs import browser, envs
 for version in envs.HOST_VERSIONS:
     print(envs.dsh_executable(version))
 print(envs.neatmem_python())
-print(envs.pnpm_folder())
+for version in envs.PNPM_VERSIONS:
+    print(envs.pnpm_folder(version))
 print(browser.chromium_path())

@@ -12,6 +12,7 @@ from filelock import FileLock
 from rigs import REPO, run
 
 OLD_HOST, NEW_HOST = HOST_VERSIONS = "0.1.5rc1", "0.2.1rc2"
+PNPM_VERSIONS = 10, 12
 NEATMEM_VERSION = "0.8.3"
 ENVS = REPO / ".cache" / "envs"
 
@@ -62,11 +63,11 @@ def dsh_executable(version):
 
 
 @cache
-def pnpm_folder():
-    """The folder to put on PATH for `dsh plugin`. Without pnpm on PATH, npm fetches it."""
-    if found := shutil.which("pnpm"):
-        return Path(found).parent
+def pnpm_folder(version=PNPM_VERSIONS[-1]):
+    """The folder to put on PATH for `dsh plugin`, with the pnpm of one of PNPM_VERSIONS."""
     if not (npm := shutil.which("npm")):
-        raise RuntimeError("The tests of `dsh plugin` need Node.js with npm or pnpm on PATH.")
-    folder = once("pnpm-10", lambda folder: run(npm, "install", "--prefix", folder, "pnpm@10"))
+        raise RuntimeError("The tests of `dsh plugin` need Node.js with npm on PATH.")
+    folder = once(
+        f"pnpm-{version}", lambda folder: run(npm, "install", "--prefix", folder, f"pnpm@{version}")
+    )
     return folder / "node_modules" / ".bin"

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import { createRequire } from 'node:module'
-import { homedir } from 'node:os'
+import { homedir, release } from 'node:os'
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 
@@ -13,6 +13,25 @@ const RECORD_VERSION = 1
 const BUNDLE = fileURLToPath(new URL('../..', import.meta.url))
 const SOURCE = ['pyproject.toml', 'uv.lock', 'dsh_neatmem', 'fake_server']
 const WINDOWS = process.platform === 'win32'
+const MACOS_14 = 23 // as the kernel numbers itself
+
+/** The Pythons that ONNX Runtime has a build for. Its last one for older Macs came before Python 3.14. */
+export function pythonRange(platform, arch, kernel) {
+  const isOlderMac = platform === 'darwin' && (arch !== 'arm64' || Number.parseInt(kernel) < MACOS_14)
+  return isOlderMac ? '>=3.11,<3.14' : '>=3.11,<3.15'
+}
+
+/** The lock file's versions. ONNX Runtime is left to uv, which takes the newest that this machine can run. */
+export const EXPORT_PINS = [
+  'export',
+  '--quiet',
+  '--frozen',
+  '--no-default-groups',
+  '--extra=server',
+  '--no-emit-project',
+  '--no-emit-package=onnxruntime',
+  '--no-hashes',
+]
 
 const profileDirOf = (ctx) => fileURLToPath(ctx.baseUrl) // rows are resolved from their profile's folder
 const expandHome = (name) => (/^~($|[/\\])/.test(name) ? path.join(homedir(), name.slice(2)) : name)
@@ -47,7 +66,7 @@ export function installRecord(ctx) {
   if (!fs.existsSync(file)) return { profile }
   try {
     const { version, config } = JSON.parse(fs.readFileSync(file, 'utf8'))
-    if (version === RECORD_VERSION) return { ...config, profile }
+    if (version === RECORD_VERSION && config?.constructor === Object) return { ...config, profile }
   } catch {}
   throw new Error(`${file} is not in a format that this version knows. Delete it and run \`dsh-neatmem install\`.`)
 }
@@ -135,13 +154,13 @@ async function build({ folder, extra }, env, warn) {
   const pins = path.join(folder, 'pins.txt')
   const uvEnv = { ...env, UV_TOOL_DIR: folder, UV_TOOL_BIN_DIR: path.join(folder, '.bin'), NO_COLOR: '1' }
   fs.writeFileSync(log, '', { mode: 0o600 })
-  // The lock file's versions, but from the user's own index, which `uv sync --frozen` would ignore.
-  const exportPins = ['export', '--quiet', '--frozen', '--all-extras', '--no-emit-project', '--no-hashes']
-  await uv([...exportPins, '--project', BUNDLE, '--output-file', pins], uvEnv, log)
+  // As pins, since `uv sync --frozen` would ignore the user's own package index.
+  await uv([...EXPORT_PINS, '--project', BUNDLE, '--output-file', pins], uvEnv, log)
   warn('Setting up Python with uv, once. You can chat meanwhile: memory starts when it is done.')
   // `uv tool` locks its folder against other hosts, and writes its receipt last.
   const source = `${PACKAGE}${extra ? `[${extra}]` : ''} @ ${new URL('../..', import.meta.url)}`
-  const options = ['--python', '>=3.11', '--constraints', 'pins.txt', '--refresh-package', PACKAGE]
+  const python = pythonRange(process.platform, process.arch, release())
+  const options = ['--python', python, '--constraints', 'pins.txt', '--refresh-package', PACKAGE]
   await uv(['tool', 'install', source, ...options], uvEnv, log)
   for (const old of fs.readdirSync(path.dirname(folder))) {
     if (old === path.basename(folder)) continue
@@ -150,11 +169,14 @@ async function build({ folder, extra }, env, warn) {
   }
 }
 
-/** Detached, so that a host which exits first neither waits for the download nor wastes it. */
+/**
+ * Detached, so that a host which exits first neither waits for the download nor wastes it. On Windows that
+ * would open a console window; there uv ends with the host, and goes on from its cache at the next start.
+ */
 async function uv(args, env, log) {
   const output = fs.openSync(log, 'a')
   const options = { env, cwd: path.dirname(log), stdio: ['ignore', output, output], windowsHide: true }
-  const child = spawn('uv', args, { ...options, detached: true })
+  const child = spawn('uv', args, { ...options, detached: !WINDOWS })
   fs.closeSync(output)
   child.unref()
   const [code] = await once(child, 'exit').catch((error) => {

@@ -19,6 +19,7 @@ from . import patches, wiring
 from . import profile as profiles
 from .profile import PACKAGE, PATCH_FILE, ROW_ID, TYPESCRIPT_CLIENT, Json
 
+_DESKTOP_PROFILE = "desktop"
 _SERVER_KEYS = {"server": "DSH_NEATMEM_SERVER", "baseUrl": "DSH_NEATMEM_BASE_URL"}
 
 
@@ -32,6 +33,7 @@ class Installed:
 
 def install(home: Path, profile: str, server: str | None = None) -> Installed:
     """`server` is "bundled", a URL, or None to choose. Nothing changes when the request is refused."""
+    _require_desktop_started(home, profile)
     # Each of them claims a row, tool, command or file of ours, and DSH 0.1 will not start with two.
     replaced = [name for name in profiles.bundles(home, profile) if name in profiles.PREDECESSORS]
     written = profiles.written_config(home, profile)
@@ -60,6 +62,18 @@ def uninstall(home: Path, profile: str) -> bool:
     with _changing(folder):
         wiring.remove_bundle(folder)
     return True
+
+
+def _require_desktop_started(home: Path, profile: str) -> None:
+    """Only the app knows what its profile must load, and it leaves alone one that is there already."""
+    if profile.lower() != _DESKTOP_PROFILE:
+        return
+    if profile != _DESKTOP_PROFILE:
+        raise InputError(f"The desktop app's profile is called {_DESKTOP_PROFILE}, in lower case.")
+    if not (profiles.profile_dir(home, profile) / "package.json").exists():
+        raise InputError(
+            "The desktop app has not made its profile yet. Start it once, quit it, and run this again."
+        )
 
 
 def require_server_extra(alternative: str = "") -> None:

@@ -94,11 +94,11 @@ def installed_version(home: Path, profile: str) -> str | None:
 def install_record(home: Path, profile: str) -> Json:
     """What `install` chose for the profile, in config keys."""
     path = record_path(home, profile)
+    if not path.exists():
+        return {}
     match read_json(path):
         case {"version": version, "config": dict(config)} if version == RECORD_VERSION:
             return config
-        case record if not record:
-            return {}
         case _:
             raise ConfigError(
                 f"{path} is not in a format that this version knows. "

@@ -24,10 +24,11 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class ToolCall:
-    """A reply that asks the host to run one tool."""
+    """A reply that asks the host to run one tool. `text` is what the model says before the call."""
 
     name: str
     arguments: Json = field(default_factory=dict)
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,8 @@ def _chat_stream(reply: str | ToolCall, call_id: str) -> str:
         function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
         call = {"index": 0, "id": call_id, "type": "function", "function": function}
         delta, finish = {"tool_calls": [call]}, "tool_calls"
+        if reply.text:
+            delta["content"] = reply.text
     chunks = [
         {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
         {
@@ -104,20 +107,34 @@ def _chat_stream(reply: str | ToolCall, call_id: str) -> str:
     return "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks) + "data: [DONE]\n\n"
 
 
+def _block_events(index: int, block: Json, delta: Json) -> list[Json]:
+    return [
+        {"type": "content_block_start", "index": index, "content_block": block},
+        {"type": "content_block_delta", "index": index, "delta": delta},
+        {"type": "content_block_stop", "index": index},
+    ]
+
+
+def _text_events(text: str) -> list[Json]:
+    return _block_events(0, {"type": "text", "text": ""}, {"type": "text_delta", "text": text})
+
+
+def _call_events(reply: ToolCall, call_id: str) -> list[Json]:
+    call = {"type": "tool_use", "id": call_id, "name": reply.name, "input": {}}
+    arguments = {"type": "input_json_delta", "partial_json": json.dumps(reply.arguments)}
+    if not reply.text:
+        return _block_events(0, call, arguments)
+    return _text_events(reply.text) + _block_events(1, call, arguments)
+
+
 def _messages_stream(reply: str | ToolCall, call_id: str) -> str:
-    block: Json
     if isinstance(reply, str):
-        block, stop = {"type": "text", "text": ""}, "end_turn"
-        delta = {"type": "text_delta", "text": reply}
+        content, stop = _text_events(reply), "end_turn"
     else:
-        block = {"type": "tool_use", "id": call_id, "name": reply.name, "input": {}}
-        stop = "tool_use"
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(reply.arguments)}
+        content, stop = _call_events(reply, call_id), "tool_use"
     events: list[Json] = [
         {"type": "message_start", "message": {"usage": {"input_tokens": 1}}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
+        *content,
         {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": 1}},
         {"type": "message_stop"},
     ]

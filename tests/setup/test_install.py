@@ -10,6 +10,8 @@ import pytest
 from dsh_neatmem.config import load_settings
 from dsh_neatmem.dsh import profile
 from dsh_neatmem.dsh.install import install, uninstall
+from rigs import wait_until
+from rigs.host import CLI
 from tests.setup.steps import documented
 
 URL = "http://127.0.0.1:1"  # recorded, never dialled
@@ -154,3 +156,25 @@ def test_every_section_with_commands_is_followed_by_some_test(request, page):
     tests = "".join(path.read_text("utf-8") for path in request.path.parent.glob("test_*.py"))
     assert documented(page)
     assert [heading for heading in documented(page) if f'"{page}", "{heading}"' not in tests] == []
+
+
+def test_the_desktop_apps_profile_is_left_for_the_app_to_make(home2):
+    refused = home2.run(CLI, "install", "--profile", "desktop", check=False)
+    assert (refused.returncode, "Start it once" in refused.stderr) == (1, True)
+    assert not (home2.path / "profiles" / "desktop").exists()
+
+    made = {"dsh": {"profile": {"bundles": ["@deepseek-ai/dsh-base", "the-app"]}}}
+    (home2.path / "profiles" / "desktop").mkdir(parents=True)
+    (home2.path / "profiles" / "desktop" / "package.json").write_text(json.dumps(made))
+    home2.run(CLI, "install", "--profile", "desktop")
+    assert profile.bundles(home2.path, "desktop") == ["@deepseek-ai/dsh-base", "the-app", "dsh-neatmem"]
+
+
+@pytest.mark.parametrize("record", ["{}", '{"version": 1}', '{"version": 2, "config": {}}'])
+def test_the_host_and_the_shell_refuse_the_same_install_records(home2, record):
+    home2.install()
+    profile.record_path(home2.path, "sdk").write_text(record)
+    assert "is not in a format" in home2.run(CLI, "list", check=False).stderr
+    with home2.open() as host:
+        assert host.run("Hello").finish_reason == "completed"
+        wait_until(lambda: "is not in a format" in host.stderr, "the remedy")

@@ -12,8 +12,6 @@ from dsh_neatmem.dsh.predecessors import shell_line
 from rigs import SAMPLES
 from tests.setup.steps import FACT, assert_a_fact_crosses_conversations, assert_recalled, follow, write_plugin
 
-needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason=f"the old plugins' data is not in {SAMPLES}")
-
 
 def add_old_plugin(home, name, row, config=None):
     folder = write_plugin(home.root / "old plugin", name, row, config)
@@ -55,7 +53,6 @@ def test_an_old_plugin_that_the_users_patch_inserts_is_pointed_out(home2, disabl
     assert ("still loads dsh-nexus" in home2.cli("install").stdout) == bool(loaded)
 
 
-@needs_samples
 def test_users_of_nexus_are_told_the_command_and_their_memories_are_recalled(stranger2):
     add_old_plugin(stranger2, "@chenqiuyushuang/dsh-nexus", "nexus")
     store = stranger2.path / "storages"
@@ -74,7 +71,6 @@ def test_users_of_nexus_are_told_the_command_and_their_memories_are_recalled(str
     assert {path: path.read_bytes() for path in before} == before
 
 
-@needs_samples
 def test_users_of_instruction_memory_find_their_instructions_at_work(stranger2):
     add_old_plugin(stranger2, "dsh-instruction-memory", "instruction-memory")
     store = stranger2.path / "instruction-memory" / "memory.json"

@@ -9,7 +9,7 @@ import pytest
 
 from dsh_neatmem.dsh import profile
 from rigs import wait_until
-from rigs.envs import NEW_HOST, make_venv, program
+from rigs.envs import NEW_HOST, PNPM_VERSIONS, make_venv, pnpm_folder, program
 from tests.setup.steps import (
     FACT,
     assert_a_fact_crosses_conversations,
@@ -167,13 +167,19 @@ def test_a_host_that_exits_before_uv_is_done_loses_no_turn(stranger2, clone, ref
     assert_recalled(stranger2)
 
 
-def test_dsh_plugin_add_upgrades_to_new_code_of_the_same_version(stranger2, clone, reference, tmp_path):
+@pytest.mark.parametrize("pnpm", PNPM_VERSIONS)
+def test_dsh_plugin_upgrades_to_new_code_of_the_same_version(
+    stranger2, clone, reference, tmp_path, monkeypatch, pnpm
+):
+    monkeypatch.setattr("rigs.host.pnpm_folder", lambda: pnpm_folder(pnpm))
     stranger2.install(reference.url)
     tell(stranger2)
-    for mark in tmp_path / "first", tmp_path / "second":
+    for step in "With dsh plugin", "Upgrade with dsh plugin":
+        mark = tmp_path / step
         mark_worker(clone, mark)
         commit(clone)
-        follow(stranger2, "install.md", "With dsh plugin", cwd=clone)
+        [said] = follow(stranger2, "install.md", step, cwd=clone)
+        assert f"pnpm v{pnpm}." in said
         assert_recalled(stranger2)
         assert mark.exists()
     assert len(environments(stranger2)) == 1
