@@ -8,6 +8,7 @@ from __future__ import annotations
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from fake_server.embed.defaults import DEFAULT_MODEL
 from fake_server.errors import ModelError, ServerError
 
 if TYPE_CHECKING:
@@ -16,29 +17,22 @@ if TYPE_CHECKING:
 
     from starlette.applications import Starlette
 
-__all__ = ["DEFAULT_MODEL", "ModelError", "ServerError", "fetch_model", "missing_extra", "open_app"]
+__all__ = [
+    "DEFAULT_MODEL",
+    "ModelError",
+    "ServerError",
+    "fetch_model",
+    "missing_extra",
+    "model_problems",
+    "open_app",
+]
 
-DEFAULT_MODEL = ",".join(
-    [
-        "ibm-granite/granite-embedding-97m-multilingual-r2",  # Chinese, English and other languages
-        "Xenova/all-MiniLM-L6-v2",  # better at English that shares no words with the query
-        "cross-encoder/ms-marco-MiniLM-L6-v2",  # only for `rerank: true`
-    ]
-)
-_EXTRA_MODULES = (
-    "numpy",
-    "onnxruntime",
-    "tokenizers",
-    "huggingface_hub",
-    "onnx",
-    "ml_dtypes",
-    "regex",
-    "Stemmer",
-)
+# Search by words needs only these. The models' libraries do not exist for every machine.
+_EXTRA_MODULES = ("numpy", "Stemmer")
 
 
 def missing_extra() -> bool:
-    """Whether a library of the `server` extra is absent."""
+    """Whether a library is absent without which the server cannot start."""
     return any(find_spec(name) is None for name in _EXTRA_MODULES)
 
 
@@ -56,14 +50,40 @@ def open_app(
 
 
 def fetch_model(model: str = DEFAULT_MODEL) -> None:
-    """Download `model` to the hub cache, with a progress bar, unless it is there. Raises ModelError."""
+    """Download what is missing or damaged of `model`, with a progress bar. Raises ModelError."""
     from fake_server.embed import cache
 
-    if missing := cache.unprepared(model):
-        _require_extra()
-        from fake_server.embed.prepare import prepare
+    if not model:
+        return
+    _require_extra()
+    if lack := cache.lacking_libraries():
+        raise ModelError(f"Could not use the model {model}: {lack}.")
+    from fake_server.embed.prepare import damage
 
-        prepare(missing)
+    for folder in filter(damage, cache.prepared(model)):
+        cache.discard(folder)
+    if missing := cache.unprepared(model):
+        from fake_server.embed.provide import provide
+
+        provide(missing)
+
+
+def model_problems(model: str = DEFAULT_MODEL) -> list[str]:
+    """A sentence for each model of the setting that cannot be used. It downloads nothing."""
+    from fake_server.embed import cache
+
+    if model and (lack := cache.lacking_libraries()):
+        return [f"Could not use the model {model}: {lack}."]
+    problems = []
+    for name in cache.names(model):
+        from fake_server.embed.prepare import damage
+
+        folder = cache.prepared_folder(name)
+        if not cache.read_manifest(folder):
+            problems.append(cache.last_failure(name) or f"The model {name} has not been fetched yet.")
+        elif wrong := damage(folder):
+            problems.append(f"The model {name} is damaged: {wrong}.")
+    return problems
 
 
 def _require_extra() -> None:

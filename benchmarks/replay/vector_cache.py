@@ -9,7 +9,7 @@ from unittest import mock
 
 import numpy as np
 
-from fake_server.embed.encoder import Network
+from fake_server.embed.network import Network
 
 
 @contextmanager

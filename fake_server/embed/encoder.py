@@ -1,6 +1,5 @@
-"""Prepared models, run on ONNX Runtime one text at a time."""
+"""Texts to vectors, by one or more prepared models."""
 
-import json
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,18 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
 
 from dsh_neatmem.text.characters import count_han
 from fake_server.embed import cache
-from fake_server.embed.bpe import StoredBpe
+from fake_server.embed.network import Floats, Network
 from fake_server.errors import ModelError
-from fake_server.text.ends import list_ends, text_ends
 
-Floats = NDArray[np.float32]
-MAX_TOKENS = 128
-_MAX_CHARS = 1000
 _LATIN_WORD = re.compile("[A-Za-z\u00c0-\u024f]+")
 _LETTER = re.compile(r"[^\W\d_A-Za-z\u00c0-\u024f]")
 
@@ -37,82 +30,31 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
-class _WordTable:
-    """Word vectors, read from disk row by row. Mapped, most of the file would soon be resident."""
-
-    def __init__(self, path: Path) -> None:
-        table = np.load(path, mmap_mode="r")
-        self._path, self._start, self._row_bytes = path, table.offset, table.strides[0]
-
-    def rows(self, ids: list[int]) -> Floats:
-        rows = np.empty((len(ids), self._row_bytes // 2), np.float16)
-        with self._path.open("rb", buffering=0) as file:
-            for row, token in zip(rows, ids, strict=True):
-                file.seek(self._start + token * self._row_bytes)
-                file.readinto(row)
-        return rows.astype(np.float32)
-
-
-class Network:
-    """A tokenizer and a graph."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        options = onnxruntime.SessionOptions()
-        # One thread: a short text gains little from more, and the user's machine has other work.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(folder / "graph.onnx", options, ["CPUExecutionProvider"])
-        self._inputs = {entry.name for entry in self._session.get_inputs()}
-        self._words = _WordTable(folder / "words.npy") if "words" in self._inputs else None
-        self.tokenize = _tokenizer(folder)
-
-    def _run(self, first: list[int], second: list[int]) -> Floats:
-        ids = np.array([first + second], np.int64)
-        types = np.array([[0] * len(first) + [1] * len(second)], np.int64)
-        feed: dict[str, object] = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": types,
-        }
-        if self._words is not None:
-            feed["words"] = self._words.rows(first + second)[None]
-        output: Floats = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        return np.atleast_2d(output)
-
-    def _ids(self, text: str) -> list[int]:
-        return list_ends(self.tokenize(text_ends(text, _MAX_CHARS)), MAX_TOKENS)
-
-    def read(self, text: str) -> Floats:
-        """A vector for each token."""
-        return self._run(self._ids(text), [])
-
-    def judge(self, query: str, text: str) -> float:
-        """A cross-encoder's log odds that `text` answers `query`."""
-        return float(self._run(self._ids(query), self._ids(text)[1:]).item(0))
-
-
-def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
-    if (folder / "tokens.sqlite").exists():
-        return StoredBpe(folder / "tokens.sqlite")
-    from tokenizers import Tokenizer
-
-    compiled = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-    return lambda text: list(compiled.encode(text, padding=None, truncation=None).ids)
-
-
 def pool(states: Floats, pooling: str) -> Floats:
     return unit(states[0] if pooling == "cls" else states.mean(axis=0))
+
+
+def reason_of(error: Exception) -> str:
+    """A library's error in one line."""
+    return str(error).strip().partition("\n")[0][:300] or type(error).__name__
+
+
+class DamagedModel(ModelError):
+    def __init__(self, folder: Path, reason: str) -> None:
+        super().__init__(f"it does not load: {reason}")
+        self.folder = folder
 
 
 class Model:
     """One model, with what was measured of it on plain sentences when it was prepared."""
 
     def __init__(self, folder: Path) -> None:
-        manifest = json.loads((folder / cache.MANIFEST).read_text("utf-8"))
+        manifest = cache.read_manifest(folder)
+        if not manifest:
+            raise DamagedModel(folder, f"{cache.MANIFEST} cannot be read")
         self.identity: str = manifest["identity"]
         self.scripts = set(manifest["scripts"])
-        self.is_judge: bool = manifest["pooling"] is None
+        self.is_cross_encoder: bool = manifest["pooling"] is None
         self.spread: float = manifest["spread"]
         self._folder, self._pooling = folder, manifest["pooling"]
         self._common: Floats = np.array(manifest["common"], np.float32)
@@ -120,7 +62,12 @@ class Model:
 
     @cached_property
     def network(self) -> Network:
-        return Network(self._folder)
+        try:
+            return Network(self._folder)
+        except ImportError:
+            raise
+        except Exception as error:  # ONNX Runtime, tokenizers, NumPy and SQLite share no narrower base.
+            raise DamagedModel(self._folder, reason_of(error)) from error
 
     def embed(self, text: str) -> tuple[Floats, int]:
         """A unit vector without the directions that all texts share, and the tokens read."""
@@ -132,33 +79,55 @@ class Model:
 class Encoder:
     """Embedding models side by side. One that cannot read a text's script leaves its part of the vector zero.
 
-    `judges` are cross-encoders, which load when a search first asks for reranking.
+    Cross-encoders among the folders load when a search first asks for reranking, and so do those that
+    `on_demand` gives.
     """
 
-    def __init__(self, folders: Sequence[Path]) -> None:
+    def __init__(self, folders: Sequence[Path], on_demand: Callable[[], list[Model]] = list) -> None:
         everyone = [Model(folder) for folder in folders]
-        self.models = [model for model in everyone if not model.is_judge]
-        self.judges = [model for model in everyone if model.is_judge]
+        self.models = [model for model in everyone if not model.is_cross_encoder]
         if not self.models:
             raise ModelError("a cross-encoder needs an embedding model beside it")
+        self._cross_encoders = [model for model in everyone if model.is_cross_encoder]
+        self._on_demand = on_demand
         self.identity = ",".join(model.identity for model in self.models)
         ends = np.cumsum([model.width for model in self.models]).tolist()
         self.parts = [slice(end - model.width, end) for model, end in zip(self.models, ends, strict=True)]
         self.width: int = ends[-1]
-        self._helper = ThreadPoolExecutor(2, "memory-query")
-        self.embed("So that no search waits for a load.")
+        self._helpers = ThreadPoolExecutor(len(self.models), "memory-query")
+        self.start_embedding("So that no search waits for a load.")()
 
-    def embed(self, text: str, *, hurry: bool = False) -> tuple[Floats, int]:
-        """The vector, and the tokens read. In a hurry, the models run at the same time."""
-        vector, script = np.zeros(self.width, np.float32), script_of(text)
+    def cross_encoders(self) -> list[Model]:
+        self._cross_encoders = self._cross_encoders or self._on_demand()
+        return self._cross_encoders
 
-        def fill(at: int) -> int:
-            vector[self.parts[at]], tokens = self.models[at].embed(text)
-            return tokens
+    def _readers(self, text: str) -> list[tuple[Model, slice]]:
+        script = script_of(text)
+        return [
+            (model, part)
+            for model, part in zip(self.models, self.parts, strict=True)
+            if script in model.scripts
+        ]
 
-        readers = [at for at, model in enumerate(self.models) if script in model.scripts]
-        others = (self._helper.map if hurry else map)(fill, readers[1:])
-        return vector, max([*map(fill, readers[:1]), *others], default=0)
+    def embed(self, text: str) -> tuple[Floats, int]:
+        """The vector, and the tokens read."""
+        vector, most_tokens = np.zeros(self.width, np.float32), 0
+        for model, part in self._readers(text):
+            vector[part], tokens = model.embed(text)
+            most_tokens = max(most_tokens, tokens)
+        return vector, most_tokens
+
+    def start_embedding(self, text: str) -> Callable[[], Floats]:
+        """Run the models side by side while the caller does other work. The result gives the vector."""
+        running = [(part, self._helpers.submit(model.embed, text)) for model, part in self._readers(text)]
+
+        def finish() -> Floats:
+            vector = np.zeros(self.width, np.float32)
+            for part, job in running:
+                vector[part] = job.result()[0]
+            return vector
+
+        return finish
 
     def pack(self, vector: Floats) -> bytes:
         """A byte for each dimension. Only each part's direction matters, so no scale is kept."""

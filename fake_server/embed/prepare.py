@@ -1,114 +1,104 @@
-"""Fetch models and make them ready to run."""
+"""Turn a model's published files into a folder that is ready to run."""
 
-import hashlib
 import json
 import shutil
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 
-from fake_server.embed import bpe, cache
+from fake_server.embed import bpe, cache, layout
 from fake_server.embed.background import BACKGROUND
-from fake_server.embed.convert import ENCODERS, convert
-from fake_server.embed.encoder import Network, pool, unit
+from fake_server.embed.convert import convert
+from fake_server.embed.encoder import Model, pool, unit
+from fake_server.embed.network import Network
 from fake_server.errors import ModelError
 
-_SAFETENSORS = "model.safetensors"
-_GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_MULTILINGUAL_VOCABULARY = 100_000
+_MULTILINGUAL_VOCABULARY = (
+    100_000  # English models have about 30,000 tokens, and multilingual ones 120,000 up
+)
+_TOLD_APART = 0.9
 
 
-def prepare(names: list[str]) -> None:
-    """Each model that can be had is made ready, whichever others fail."""
-    failures = []
-    for name in names:
-        try:
-            _prepare(name)
-        except Exception as error:  # The hub, ONNX Runtime and tokenizers share no narrower base.
-            reason = str(error).strip().partition("\n")[0][:300] or type(error).__name__
-            failures.append(f"Could not get the model {name}: {reason}")
-    if failures:
-        raise ModelError("\n".join(failures))
-
-
-def _prepare(name: str) -> None:
+def prepare(name: str, source: Path) -> None:
     target = cache.prepared_folder(name)
-    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with FileLock(f"{target}.lock"):
-        if not (target / cache.MANIFEST).exists():
+    with cache.lock(name):
+        if not cache.is_ready(target):
             shutil.rmtree(target, ignore_errors=True)
-            target.mkdir(mode=0o700)
-            _build(name, target)
+            target.mkdir(mode=0o700, exist_ok=True)
+            _build(name, source, target)
+        shutil.rmtree(cache.download_folder(name), ignore_errors=True)
 
 
-def _fetch(name: str, *patterns: str) -> Path:
-    """The model's folder, with whichever of these files it has."""
-    if (folder := Path(name).expanduser()).is_dir():
-        return folder
-    if folder.is_absolute() or name.startswith("."):
-        raise ModelError("there is no such folder")
-    from huggingface_hub import snapshot_download
-
-    return Path(snapshot_download(name, allow_patterns=["config.json", *patterns]))
-
-
-def _read(path: Path) -> dict[str, Any]:
-    return dict(json.loads(path.read_text("utf-8-sig"))) if path.exists() else {}
+def damage(folder: Path) -> str:
+    """What is wrong with a prepared model, or "". It reads every file, and runs the model."""
+    for file, digest in cache.read_manifest(folder).get("digests", {}).items():
+        if not (folder / file).is_file() or layout.sha256(folder / file) != digest:
+            return f"{file} is cut off or changed"
+    try:
+        Model(folder).network.read("Does it run?")
+    except ModelError as error:
+        return str(error)
+    return ""
 
 
-def _build(name: str, target: Path) -> None:
-    source = _fetch(name, "tokenizer.json", "1_Pooling/config.json")
-    config, tokenizer = _read(source / "config.json"), _read(source / "tokenizer.json")
+def _build(name: str, source: Path, target: Path) -> None:
+    config, tokenizer = layout.read_json(source / layout.CONFIG), layout.read_json(source / layout.TOKENIZER)
     if not tokenizer:
-        raise ModelError("it has no tokenizer.json")
-    if bpe.can_store(tokenizer):
-        bpe.store(tokenizer, target / "tokens.sqlite")
-    else:
-        (target / "tokenizer.json").write_text(json.dumps(tokenizer), "utf-8")
-    with _build_graph(name, config, target).open("rb") as weights:
-        identity = hashlib.file_digest(weights, "sha256").hexdigest()[:16]
+        raise ModelError(f"it has no {layout.TOKENIZER}")
+    weights = layout.find_weights(source)
+    if weights is None:
+        raise ModelError(layout.NO_WEIGHTS)
+    _write_tokenizer(tokenizer, target)
+    _write_graph(weights, config, target)
+    files = list(target.iterdir())
     network = Network(target)
     scripts = _scripts(network, len(tokenizer["model"]["vocab"]))
-    manifest: dict[str, Any] = {"name": name, "identity": f"{cache.FORMAT}-{identity}", "scripts": scripts}
+    manifest: dict[str, Any] = {
+        "name": name,
+        "identity": f"{cache.FORMAT}-{layout.sha256(weights)[:16]}",
+        "scripts": scripts,
+        "sizes": {file.name: file.stat().st_size for file in files},
+        "digests": {file.name: layout.sha256(file) for file in files},
+    }
     if any("Classification" in kind for kind in config.get("architectures") or []):
         if network.read("Is this a cross-encoder?").size != 1:
             raise ModelError("it is a classifier, but not a BERT cross-encoder with one output")
         manifest |= {"pooling": None, "common": [], "spread": 0}
     else:
-        pooling = "cls" if _read(source / "1_Pooling/config.json").get("pooling_mode_cls_token") else "mean"
+        pooling = "cls" if layout.read_json(source / layout.POOLING).get("pooling_mode_cls_token") else "mean"
         manifest |= _measure(network, pooling, scripts)
     # The manifest comes last, and whole: it is the sign that the folder is ready.
     (target / "partial").write_text(json.dumps(manifest), "utf-8")
     (target / "partial").replace(target / cache.MANIFEST)
 
 
-def _build_graph(name: str, config: dict[str, Any], target: Path) -> Path:
-    """Returns the file that the weights came from."""
-    if (
-        config.get("model_type") in ENCODERS
-        and (weights := _fetch(name, _SAFETENSORS) / _SAFETENSORS).exists()
-    ):
+def _write_tokenizer(tokenizer: dict[str, Any], target: Path) -> None:
+    if bpe.can_store(tokenizer):
+        bpe.store(tokenizer, target / "tokens.sqlite")
+    else:
+        (target / "tokenizer.json").write_text(json.dumps(tokenizer), "utf-8")
+
+
+def _write_graph(weights: Path, config: dict[str, Any], target: Path) -> None:
+    if weights.name == layout.SAFETENSORS:
         convert(weights, config, target / "graph.onnx", target / "words.npy")
-        return weights
-    for file in _GRAPHS:
-        if (graph := _fetch(name, f"{file}*") / file).exists():
-            shutil.copyfile(graph, target / "graph.onnx")
-            for data in graph.parent.glob(f"{graph.name}?*"):
-                shutil.copyfile(data, target / data.name)
-            return graph
-    raise ModelError(
-        f"it has neither {' nor '.join(_GRAPHS)}, nor {_SAFETENSORS} of type {', '.join(ENCODERS)}"
-    )
+        return
+    shutil.copyfile(weights, target / "graph.onnx")
+    for data in weights.parent.glob(f"{weights.name}?*"):
+        shutil.copyfile(data, target / data.name)
 
 
 def _scripts(network: Network, vocabulary: int) -> list[str]:
     """What the model reads. An English one turns most Chinese characters into the same unknown token."""
     characters = {character for sentence in BACKGROUND["han"][0] for character in sentence}
     told_apart = len({tuple(network.tokenize(character)) for character in characters}) / len(characters)
-    return ["latin", *["han"] * (told_apart > 0.9), *["other"] * (vocabulary > _MULTILINGUAL_VOCABULARY)]
+    scripts = ["latin"]
+    if told_apart > _TOLD_APART:
+        scripts.append("han")
+    if vocabulary > _MULTILINGUAL_VOCABULARY:
+        scripts.append("other")
+    return scripts
 
 
 def _measure(network: Network, pooling: str, scripts: list[str]) -> dict[str, Any]:
@@ -122,11 +112,3 @@ def _measure(network: Network, pooling: str, scripts: list[str]) -> dict[str, An
     groups = [unit(group - group @ common.T @ common) for group in groups]
     chance = [statements @ prompts.T for statements, prompts in zip(groups[::2], groups[1::2], strict=True)]
     return {"pooling": pooling, "common": common.tolist(), "spread": float(np.std(chance))}
-
-
-if __name__ == "__main__":
-    try:
-        prepare(sys.argv[1:])
-    except ModelError as failure:
-        print(failure)
-        sys.exit(1)

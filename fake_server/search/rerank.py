@@ -14,8 +14,8 @@ _ALIGNMENT_WEIGHT = 6.0
 def second_opinion(encoder: Encoder, query: str, texts: Sequence[str]) -> Floats:
     """What to add to each text's merit."""
     scripts = set(map(script_of, [query, *texts]))
-    if judge := next((model for model in encoder.judges if scripts <= model.scripts), None):
-        return np.array([_JUDGE_WEIGHT * judge.network.judge(query, text) for text in texts])
+    if judge := next((model for model in encoder.cross_encoders() if scripts <= model.scripts), None):
+        return np.array([_JUDGE_WEIGHT * judge.network.relevance(query, text) for text in texts])
     model = next((model for model in encoder.models if scripts <= model.scripts), None)
     if model is None:
         return np.zeros(len(texts))

@@ -81,7 +81,7 @@ class Searcher:
     ) -> tuple[Slots, Signs]:
         """The candidates' docs and their signs. `db` must not have read yet: the index may be ahead of it."""
         encoder = self.encoder
-        vector = encoder.embed(query.text, hurry=True)[0] if encoder and query.has_meaning else None
+        vector = encoder.start_embedding(query.text)() if encoder and query.has_meaning else None
         with self._lock:
             for _ in self._index.catch_up(db):
                 pass

@@ -13,12 +13,12 @@ from tokenizers import Tokenizer
 
 import fake_server
 from fake_server.embed import cache
-from fake_server.embed.encoder import Network
+from fake_server.embed.defaults import CROSS_ENCODER, MULTILINGUAL, REVISIONS
+from fake_server.embed.network import Network
 from tests.server.rig import SMALL_MODEL, mounted
 from tests.server.test_search import UNRELATED
 
 SAME_AS_SAFETENSORS = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL, _, CROSS_ENCODER = cache.names(fake_server.DEFAULT_MODEL)
 ALLERGY, SNACKS = "I'm allergic to peanuts.", "Which nuts are unsafe for me?"
 
 
@@ -33,10 +33,7 @@ def network(name):
 
 @pytest.fixture(scope="module")
 def default_model():
-    try:
-        return fetched(fake_server.DEFAULT_MODEL)
-    except fake_server.ModelError as error:
-        pytest.skip(str(error))
+    return fetched(fake_server.DEFAULT_MODEL)
 
 
 @pytest.mark.parametrize(
@@ -116,15 +113,19 @@ def test_converted_weights_give_the_vectors_of_the_published_onnx_model():
     assert ours @ theirs / np.linalg.norm(ours) / np.linalg.norm(theirs) > 0.98
 
 
-def test_the_converted_multilingual_model_gives_the_vectors_that_pytorch_gives(default_model):
+def test_the_converted_multilingual_model_gives_the_vectors_that_pytorch_gives(tmp_path, monkeypatch):
     """The file has the first-token state from `transformers`, in float32, rounded."""
+    snapshot_download(MULTILINGUAL, revision=REVISIONS[MULTILINGUAL], allow_patterns=["model.safetensors"])
+    monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path))  # so that the converter runs, whatever is cached
     model = network(MULTILINGUAL)
     for text, expected in json.loads(Path(__file__).with_name("granite.json").read_text("utf-8")).items():
         assert np.corrcoef(model.read(text)[0], expected)[0, 1] > 0.99
 
 
 def test_the_vocabulary_on_disk_gives_the_ids_that_tokenizers_gives(default_model):
-    folder = Path(snapshot_download(MULTILINGUAL, allow_patterns=["tokenizer.json"]))
+    folder = Path(
+        snapshot_download(MULTILINGUAL, revision=REVISIONS[MULTILINGUAL], allow_patterns=["tokenizer.json"])
+    )
     theirs, ours = Tokenizer.from_file(str(folder / "tokenizer.json")).compile(), network(MULTILINGUAL)
 
     @settings(derandomize=True, deadline=None, max_examples=300)
