@@ -11,9 +11,9 @@ from unittest import mock
 import anyio
 
 from dsh_neatmem import cli
-from dsh_neatmem.capture import delivery, outbox
+from dsh_neatmem.capture import delivery, intake
 from dsh_neatmem.capture.flush import flush_conversations
-from dsh_neatmem.capture.prepare import Said, Turn
+from dsh_neatmem.capture.turns import Said, Turn
 from dsh_neatmem.config import load_settings
 from dsh_neatmem.context import open_context
 from dsh_neatmem.curation.reconcile import reconcile
@@ -91,7 +91,7 @@ class Plugin:
                 said = [Said("user", text, at or time.time(), str(uuid.uuid4()))]
                 said += [Said("assistant", reply, at or time.time())] if reply else []
                 turn = Turn(Conversation(session, self.folder), said, list(recalled))
-                await outbox.enqueue(context.user_ledger, context.settings, turn, distil=False)
+                await intake.enqueue(context.user_ledger, context.settings, turn)
 
         self.run(work)
 

@@ -12,9 +12,9 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from benchmarks.replay.added import Added
 from benchmarks.replay.histories import Exchange, History
-from dsh_neatmem.capture import delivery, outbox
+from dsh_neatmem.capture import delivery, intake
 from dsh_neatmem.capture.flush import flush_conversations
-from dsh_neatmem.capture.prepare import Said, Turn
+from dsh_neatmem.capture.turns import Said, Turn
 from dsh_neatmem.config import load_settings
 from dsh_neatmem.context import Context, open_context
 from dsh_neatmem.curation.reconcile import reconcile
@@ -56,9 +56,7 @@ class InProcess:
         for exchange in exchanges:
             said = [Said("user", exchange.user, time.time(), str(uuid.uuid4()))]
             said += [Said("assistant", text, time.time()) for text in exchange.assistant]
-            await outbox.enqueue(
-                context.user_ledger, context.settings, Turn(conversation, said), distil=False
-            )
+            await intake.enqueue(context.user_ledger, context.settings, Turn(conversation, said))
         await delivery.deliver(context)
         await flush_conversations(context)
         await reconcile(context)

@@ -3,75 +3,153 @@
 The server drops a message that it already holds, which makes a resend safe.
 """
 
-import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, timezone
 
 import anyio
 
 from ..client import Message
 from ..context import Context
-from ..errors import NeatMemError, NotFound, ServerFault
-from ..model.scopes import PREFIX, run_id
-from ..text import sentences
-from ..text.similar import ClaimIndex
-from .flush import flush_conversations, make_room, note_writes, unflushed
-from .outbox import without_deleted
+from ..errors import Error, NeatMemError, NotFound, ServerFault
+from ..ledger import outbox, unflushed
+from ..ledger.outbox import OutboxMessage
+from ..model.scopes import PREFIX, USER, run_id, scope_of, session_owner
+from ..text.cues import split_by_reach
+from .deleted import without_deleted
+from .flush import flush_conversations, flush_everything, make_room, note_writes
 
 _BATCH_MESSAGES = 50
 _BATCH_CHARS = 200_000
 _BAD_MESSAGE = (400, 413, 422)
-_EXTRACTED_TOGETHER = 10
-_COMPARED_CHARS = 2000
-_RUNS_COMPARED = 4
-_TAKING_TURNS_S = 120
 _TRIALS = 4
-_CANARY_RUN = f"{PREFIX}canary"
-_AS_WHITESPACE = str.maketrans("01", " \t")
+_BETWEEN_TRIALS_S = 0.1
+_CANARY = f"{PREFIX}canary"
+# Conversations that take turns within this time are left open, or each turn would cost NeatMem a model call.
+_TAKING_TURNS_S = 120
+_CATCH_UP_S = 5  # about one extraction by NeatMem's model
 
 
-def _next_batch(context: Context) -> list[sqlite3.Row]:
-    sql = "SELECT * FROM outbox WHERE realm = ? AND refusal IS NULL ORDER BY seq LIMIT ?"
-    batch: list[sqlite3.Row] = []
+@dataclass(frozen=True)
+class _Part:
+    """What goes to one owner of a message in the outbox. Mostly that is all of it."""
+
+    message: OutboxMessage
+    is_last: bool = True
+
+    @property
+    def key(self) -> tuple[int, str]:
+        return self.message.seq, self.message.owner
+
+
+async def deliver(context: Context, progress: Callable[[int], None] = lambda count: None) -> int:
+    """Empty the outbox of this server and user, and return how many messages were dealt with."""
+    if not outbox.waiting(context.user_ledger, 1):
+        return 0
+    done = 0
+    sent: set[tuple[int, str]] = set()  # the first parts of a message that is still in the outbox
+    async with context.ledger.exclusive(f"deliver-{context.user_ledger.id}"):
+        while batch := await _next_batch(context, sent):
+            batch = await _extract_what_comes_first(context, batch)
+            await _deliver_batch(context, batch)
+            sent.update(part.key for part in batch if not part.is_last)
+            done += len([part for part in batch if part.is_last])
+            progress(done)
+    return done
+
+
+async def catch_up(context: Context, seconds: float = _CATCH_UP_S) -> bool:
+    """Turn all that was said into memories, so that a read sees it. False if that failed or took too long."""
+    with anyio.move_on_after(seconds), suppress(Error):
+        await deliver(context)
+        await flush_everything(context)
+        return True
+    return False
+
+
+def _owners_by_reach(message: OutboxMessage) -> dict[str, str]:
+    """Where a statement goes that holds more or less widely than the project."""
+    if scope_of(message.owner) == "other":
+        return {}  # a configured agentId stands for every scope
+    return {"user": USER, "session": session_owner(message.session)}
+
+
+def _split_by_cues(message: OutboxMessage) -> list[_Part]:
+    """For a server that cannot judge a statement's reach."""
+    owners = _owners_by_reach(message)
+    if message.role != "user" or not owners:
+        return [_Part(message)]
+    texts: dict[str, str] = {}
+    for reach, text in split_by_reach(message.text).items():
+        owner = owners.get(reach, message.owner)
+        texts[owner] = f"{texts.get(owner, '')} {text}".lstrip()
+    if len(texts) < 2:
+        return [_Part(replace(message, owner=next(iter(texts), message.owner)))]
+    # Two messages may have a part in common, and the server must not take the second for a resend.
+    parts = [replace(message, owner=owner, text=text, repeat=message.seq) for owner, text in texts.items()]
+    return [_Part(part, is_last=part is parts[-1]) for part in parts]
+
+
+async def _next_batch(context: Context, sent: set[tuple[int, str]]) -> list[_Part]:
+    """The next parts that are of one owner and conversation."""
+    judges_reach = await context.client.supports("reach")
+    batch: list[_Part] = []
     chars = 0
-    for row in context.user_ledger.rows(sql, _BATCH_MESSAGES):
-        chars += len(row["content"])
-        if batch and (chars > _BATCH_CHARS or any(row[key] != batch[0][key] for key in ("owner", "session"))):
-            break
-        batch.append(row)
+    for message in outbox.waiting(context.user_ledger, _BATCH_MESSAGES):
+        for part in [_Part(message)] if judges_reach else _split_by_cues(message):
+            if part.key in sent and not part.is_last:
+                continue
+            chars += len(part.message.text)
+            if batch and (chars > _BATCH_CHARS or _thread(part) != _thread(batch[0])):
+                return batch
+            batch.append(part)
     return batch
 
 
-async def _send(context: Context, batch: list[sqlite3.Row]) -> None:
-    owner, session = batch[0]["owner"], batch[0]["session"]
-    messages = [
-        # The server would take something said twice for a resend, so its number trails it as whitespace.
-        Message(
-            row["role"],
-            text + f"{row['repeat']:b}".lstrip("0").translate(_AS_WHITESPACE),
-            datetime.fromtimestamp(row["said_at"], UTC),
-        )
-        for row in batch
-        if (text := without_deleted(context.tombstones, row["role"], row["content"], owner, row["said_at"]))
-    ]
-    if messages:
-        await context.client.send(messages, agent_id=owner, run_id=run_id(session))
-    async with context.ledger.transaction() as db:
-        db.executemany("DELETE FROM outbox WHERE seq = ?", [(row["seq"],) for row in batch])
-        db.execute(
-            "INSERT INTO unflushed VALUES (?1, ?2, ?3, ?4, ?5, 0)"
-            " ON CONFLICT DO UPDATE SET last_seq = ?4, said_at = ?5",
-            (context.user_ledger.id, owner, session, batch[-1]["seq"], batch[-1]["said_at"]),
-        )
-        note_writes(db, context, owner, len(messages))
+def _thread(part: _Part) -> tuple[str, str]:
+    return part.message.owner, part.message.session
 
 
-async def _send_or_set_aside(context: Context, row: sqlite3.Row) -> None:
+async def _extract_what_comes_first(context: Context, batch: list[_Part]) -> list[_Part]:
+    """Flush what the server must extract before this batch, and return what can be sent now."""
+    first = batch[0].message
+
+    def is_over(earlier: unflushed.Unflushed) -> bool:
+        if earlier.owner != first.owner or earlier.session == first.session:
+            return False
+        return first.said_at - earlier.said_at > _TAKING_TURNS_S
+
+    with suppress(ServerFault, NotFound):
+        await flush_conversations(context, is_over)
+
+    messages = [Message(part.message.role, part.message.text) for part in batch]
+    waiting = unflushed.oldest_first(context.user_ledger)
+    runs = [run_id(each.session) for each in waiting if each.owner == first.owner]
+    count = await context.client.sendable(messages, agent_id=first.owner, unflushed_runs=runs)
+    if count == 0:
+        with suppress(ServerFault):
+            await flush_conversations(context, lambda each: each.owner == first.owner)
+        count = await context.client.sendable(messages, agent_id=first.owner, unflushed_runs=[])
+    return batch[: max(count, 1)]
+
+
+async def _deliver_batch(context: Context, batch: list[_Part]) -> None:
+    await make_room(context, batch[0].message.owner, len(batch))
+    try:
+        await _send(context, batch)
+    except NeatMemError as error:
+        if error.status not in (*_BAD_MESSAGE, 500):
+            raise
+        for part in batch:
+            await _send_or_set_aside(context, part)
+
+
+async def _send_or_set_aside(context: Context, part: _Part) -> None:
     """A 500 is the message's fault only if the server keeps taking another message in between."""
     for _ in range(_TRIALS):
         try:
-            await _send(context, [row])
+            await _send(context, [part])
             return
         except NeatMemError as error:
             refusal = error
@@ -79,65 +157,36 @@ async def _send_or_set_aside(context: Context, row: sqlite3.Row) -> None:
             break
         if refusal.status != 500:
             raise refusal
-        await context.client.send([Message("system", "ping")], agent_id=_CANARY_RUN, run_id=_CANARY_RUN)
-        await context.client.forget_messages(run_id=_CANARY_RUN)
-        await anyio.sleep(0.1)
-    await context.ledger.execute("UPDATE outbox SET refusal = ? WHERE seq = ?", str(refusal), row["seq"])
+        await context.client.probe(agent_id=_CANARY, run_id=_CANARY)
+        await anyio.sleep(_BETWEEN_TRIALS_S)
+    await outbox.set_aside(context.user_ledger, part.message.seq, str(refusal))
 
 
-def _first_correction(earlier: Sequence[Message], batch: Sequence[sqlite3.Row]) -> int | None:
-    """The place in `batch` of the first message that contradicts what the user said before it."""
-    said: ClaimIndex[int] = ClaimIndex()
-    messages = [*earlier, *(Message(row["role"], row["content"]) for row in batch)]
-    for place, message in enumerate(messages, -len(earlier)):
-        claims = sentences.split(message.content[:_COMPARED_CHARS]) if message.role == "user" else []
-        if place >= 0 and any(said.contradicted(claim) is not None for claim in claims):
-            return place
-        for claim in claims:
-            said.add(place, claim)
-    return None
+async def _send(context: Context, batch: Sequence[_Part]) -> None:
+    last = batch[-1].message
+    messages = []
+    for part in batch:
+        queued = part.message
+        text = without_deleted(
+            context.tombstones, queued.role, queued.text, queued.owner, queued.turn_ended_at
+        )
+        if text:
+            messages.append(Message(queued.role, text, _local_time(queued), queued.repeat))
+    if messages:
+        await context.client.send(
+            messages, agent_id=last.owner, run_id=run_id(last.session), reach=_owners_by_reach(last)
+        )
+    async with context.ledger.transaction() as db:
+        outbox.remove(db, [part.message.seq for part in batch if part.is_last])
+        unflushed.note_delivered(db, context.user_ledger, last)
+        note_writes(db, context, last.owner, len(messages))
 
 
-async def _extract_what_comes_first(context: Context, batch: list[sqlite3.Row]) -> list[sqlite3.Row]:
-    """A statement replaces an older one only if that is a memory already. Returns what can be sent now."""
-    owner, session = batch[0]["owner"], batch[0]["session"]
-    earlier: list[Message] = []
-
-    def is_over(row: sqlite3.Row) -> bool:
-        # Conversations that take turns are left open, or each turn would cost NeatMem a model call.
-        return bool(row["session"] != session and batch[0]["said_at"] - row["said_at"] > _TAKING_TURNS_S)
-
-    with suppress(ServerFault, NotFound):
-        await flush_conversations(context, lambda row: row["owner"] == owner and is_over(row))
-        for row in [row for row in unflushed(context) if row["owner"] == owner][-_RUNS_COMPARED:]:
-            run = run_id(row["session"])
-            last = await context.client.last_messages(agent_id=owner, run_id=run, limit=_EXTRACTED_TOGETHER)
-            earlier += reversed(last)
-    if (correction := _first_correction(earlier, batch)) == 0:
-        with suppress(ServerFault):
-            await flush_conversations(context, lambda row: row["owner"] == owner)
-        correction = _first_correction([], batch)
-    return batch[:correction]
-
-
-async def _deliver_batch(context: Context, batch: list[sqlite3.Row]) -> None:
-    owner = batch[0]["owner"]
-    await make_room(context, owner, len(batch))
-    try:
-        await _send(context, batch)
-    except NeatMemError as error:
-        if error.status not in (*_BAD_MESSAGE, 500):
-            raise
-        for row in batch:
-            await _send_or_set_aside(context, row)
-
-
-async def deliver(context: Context, progress: Callable[[int], None] = lambda count: None) -> int:
-    """Empty the outbox of this server and user, and return how many messages were dealt with."""
-    done = 0
-    if _next_batch(context):
-        async with context.ledger.exclusive(f"deliver-{context.user_ledger.id}"):
-            while batch := _next_batch(context):
-                await _deliver_batch(context, batch := await _extract_what_comes_first(context, batch))
-                progress(done := done + len(batch))
-    return done
+def _local_time(message: OutboxMessage) -> datetime:
+    """With the user's offset, since the server reads "tomorrow" against the day on which it was said."""
+    moment = datetime.fromtimestamp(message.said_at, UTC)
+    if message.utc_offset is not None:
+        return moment.astimezone(timezone(timedelta(seconds=message.utc_offset)))
+    with suppress(OSError):  # Windows knows no local time for the first day of 1970
+        return moment.astimezone()
+    return moment

@@ -1,47 +1,49 @@
-"""Flushes. The ledger lists each owner and session whose delivered messages may be unextracted."""
+"""Having the server extract the messages that it was sent. Until then they are not memories."""
 
 import sqlite3
 from collections.abc import Callable
 
 from ..context import Context
 from ..errors import ServerFault
+from ..ledger import unflushed
+from ..ledger.unflushed import Unflushed
 from ..model.scopes import run_id
 
-# NeatMem keeps a scope's newest 1,000 messages, extracted or not. Half leaves room for other clients.
-_SAFE_DEPTH = 500
 
-
-async def _flush(context: Context, row: sqlite3.Row) -> None:
-    await context.client.flush(agent_id=row["owner"], run_id=run_id(row["session"]))
-    sql = "DELETE FROM unflushed WHERE realm = ? AND owner = ? AND session = ? AND last_seq = ?"
-    await context.ledger.execute(sql, context.user_ledger.id, row["owner"], row["session"], row["last_seq"])
-
-
-def unflushed(context: Context) -> list[sqlite3.Row]:
-    return context.user_ledger.rows("SELECT * FROM unflushed WHERE realm = ? ORDER BY last_seq")
-
-
-async def flush_conversations(
-    context: Context, wanted: Callable[[sqlite3.Row], bool] = lambda row: True
-) -> None:
+async def flush_conversations(context: Context, wanted: Callable[[Unflushed], bool] | None = None) -> None:
     """Oldest first, so that the newest statement wins. One failed extraction does not stop the others."""
+    waiting = unflushed.oldest_first(context.user_ledger)
     failure = None
-    for row in filter(wanted, unflushed(context)):
+    for each in filter(wanted, waiting):
         try:
-            await _flush(context, row)
+            await context.client.flush(agent_id=each.owner, run_id=run_id(each.session))
         except ServerFault as error:
             failure = error
+        else:
+            await unflushed.note_flushed(context.user_ledger, [each])
     if failure:
         raise failure
 
 
+async def flush_everything(context: Context) -> None:
+    """Also what the server had to leave for later, because its models were still on their way."""
+    waiting = unflushed.oldest_first(context.user_ledger)
+    if not await context.client.flush_all():
+        await flush_conversations(context)
+    elif waiting:
+        await unflushed.note_flushed(context.user_ledger, waiting)
+
+
 async def make_room(context: Context, owner: str, count: int) -> None:
-    """Before `count` writes for `owner`, extract what they could push out of NeatMem's message store."""
-    await flush_conversations(
-        context, lambda row: owner in ("", row["owner"]) and row["depth"] + count > _SAFE_DEPTH
-    )
+    """Before `count` writes for `owner`, extract what they could push out of the server's message store."""
+    crowded = [
+        each
+        for each in unflushed.oldest_first(context.user_ledger)
+        if owner in ("", each.owner) and await context.client.is_crowded(each.depth + count)
+    ]
+    if crowded:
+        await flush_conversations(context, crowded.__contains__)
 
 
 def note_writes(db: sqlite3.Connection, context: Context, owner: str, count: int) -> None:
-    sql = "UPDATE unflushed SET depth = depth + ? WHERE realm = ? AND ? IN ('', owner)"
-    db.execute(sql, (count, context.user_ledger.id, owner))
+    unflushed.deepen(db, context.user_ledger, owner, count)

@@ -1,79 +1,99 @@
-"""From a finished turn to the messages worth sending. It touches no store, so it can run in a thread."""
+"""Taking out of a turn all that must not be stored. It touches no store, so it can run in a thread."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Set
+from dataclasses import dataclass, field, replace
 
-from ..ledger.conversations import Conversation
-from ..model.block import texts_in
-from ..model.scopes import USER, View
-from ..privacy.redaction import MESSAGE_MAX_CHARS, Redaction, without_secrets
-from ..privacy.sanitize import masked, public_part
-from ..text import sentences
-from ..text.personal import partition
-from ..text.similar import repeats, words
-
-_COMPARED = 8  # known texts for each sentence, those that share most words with it
+from ..privacy.redaction import MESSAGE_MAX_CHARS, Redaction
+from ..privacy.sanitize import public_part
+from ..text.forgetting import without_requests_to_forget
+from .talk import Round, is_our_command, rounds_of, taken_back
+from .turns import Said, Turn, Work
 
 
-@dataclass(frozen=True)
-class Said:
-    role: str
-    text: str
-    at: float
-    id: str = ""
-    owner: str = ""
+@dataclass
+class PublicTurn:
+    """What may be stored of a turn, masked."""
+
+    messages: list[Said] = field(default_factory=list)
+    work: Work = field(default_factory=Work)
+    title: str | None = None
+    marks: set[int] = field(default_factory=set)  # of all that was kept out
 
 
-@dataclass(frozen=True)
-class Turn:
-    conversation: Conversation
-    messages: list[Said]
-    recalled: list[str] = field(default_factory=list)  # our blocks that the model could see
-    secrets: set[str] = field(default_factory=set)  # told in this conversation; never stored
-
-
-class _Known:
-    """Texts that the assistant adds nothing by repeating."""
-
-    def __init__(self) -> None:
-        self._by_word: dict[str, list[str]] = defaultdict(list)
-
-    def add(self, texts: Iterable[str]) -> None:
-        for text in texts:
-            for known in {text, *sentences.split(text)}:
-                for word in words(known):
-                    self._by_word[word].append(known)
-
-    def has(self, sentence: str) -> bool:
-        shared: dict[str, int] = defaultdict(int)
-        for word in words(sentence):
-            for known in self._by_word.get(word, [])[-50:]:
-                shared[known] += 1
-        nearest = sorted(shared, key=lambda known: (-shared[known], len(known)))[:_COMPARED]
-        return any(repeats(sentence, known) for known in nearest)
-
-
-def prepare(turn: Turn, view: View, redaction: Redaction) -> list[Said]:
-    """The messages to send, with their owners. `confidences` learns from the turn."""
-    project = view.fixed or (view.project[0] if view.project else USER)
-    known = _Known()
-    known.add(text for block in turn.recalled for text in texts_in(block))
-    prepared: list[Said] = []
-    for message in turn.messages:
-        is_users = message.role == "user"
-        text = (
-            redaction.learn_from(message.text)
-            if is_users
-            else public_part(message.text, MESSAGE_MAX_CHARS)[0]
-        )
-        text = masked(without_secrets(text, redaction.secrets), MESSAGE_MAX_CHARS)
-        if is_users:
-            known.add([text])
-            personal, rest = ("", text) if view.fixed else partition(text)
-            parts = [(USER, personal), (project, rest)]
+def learn_from_earlier(messages: Iterable[Said], paused: Set[str], redaction: Redaction) -> None:
+    """Learn what the model was told before this turn. `paused` has the ids of what was never stored."""
+    for message in messages:
+        text, _ = redaction.learn_from(message.text)
+        if message.id in paused:
+            redaction.withhold([text])
         else:
-            said = sentences.split(redaction.without_quotes(text))
-            parts = [(project, "".join(sentence for sentence in said if not known.has(sentence)))]
-        prepared += [Said(message.role, part.strip(), message.at, owner=owner) for owner, part in parts]
-    return [message for message in prepared if message.text]
+            redaction.withhold(without_requests_to_forget(text)[1])
+        redaction.read.add(message.id)
+
+
+def public_turn(turn: Turn, paused: Set[str], redaction: Redaction) -> PublicTurn:
+    """`paused` has the ids of the messages that were said while the mode stored nothing."""
+    public = PublicTurn()
+    cancelled = taken_back(turn)
+    is_whole = True
+    for each in rounds_of(turn):
+        opening = each.asked or each.answer
+        assert opening is not None
+        if opening.id in paused:
+            public.marks |= _withhold(each, redaction)
+            is_whole = False
+            continue
+        asked, marks = _public_request(each.asked, redaction) if each.asked else ("", set())
+        public.marks |= marks
+        # The answer to a message that is kept out would give it away, in whatever words.
+        if each.asked and (marks or is_our_command(each.asked.text)) and not asked:
+            continue
+        if opening.id in cancelled:
+            continue
+        if each.asked and asked:
+            public.messages.append(replace(each.asked, text=asked))
+        if each.answer and (answer := redaction.storable(each.answer.text)):
+            public.messages.append(replace(each.answer, text=answer))
+
+    if is_whole:
+        public.work = _public_work(turn.work, redaction)
+    # The host makes a title from the user's words, often in other words, which no mark would catch.
+    if turn.title and not redaction.hides_anything:
+        public.title = redaction.storable(turn.title) or None
+    return public
+
+
+def _public_request(asked: Said, redaction: Redaction) -> tuple[str, set[int]]:
+    """What may be stored of a user's message, and the marks of the rest."""
+    text, marks = redaction.learn_from(asked.text)
+    redaction.read.add(asked.id)
+    if is_our_command(text):
+        return "", marks
+    text, requests = without_requests_to_forget(text)
+    return redaction.mask(text), marks | redaction.withhold(requests)
+
+
+def _withhold(paused: Round, redaction: Redaction) -> set[int]:
+    """A later summary must not store what was said here."""
+    marks: set[int] = set()
+    if paused.asked:
+        text, marks = redaction.learn_from(paused.asked.text)
+        redaction.read.add(paused.asked.id)
+        marks |= redaction.withhold([text])
+    if paused.answer:
+        marks |= redaction.withhold([public_part(paused.answer.text, MESSAGE_MAX_CHARS)[0]])
+    return marks
+
+
+def _public_work(work: Work, redaction: Redaction) -> Work:
+    def whole(text: str) -> str:
+        """Half a command or path would mislead."""
+        masked = redaction.mask(text)
+        return masked if redaction.storable(masked) == masked else ""
+
+    commands = [replace(command, line=whole(command.line)) for command in work.commands]
+    return Work(
+        files=list(filter(None, map(whole, work.files))),
+        commands=[command for command in commands if command.line],
+        todo=None if work.todo is None else list(filter(None, map(whole, work.todo))),
+    )

@@ -1,51 +1,97 @@
-"""What the user has kept private, or told as a secret, in one conversation. The model can repeat both."""
+"""What one conversation keeps out of memory. The model has seen it all, and may repeat any of it."""
 
-import json
 import re
-from dataclasses import dataclass
-from secrets import token_hex
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
-from ..ledger import Ledger, UserLedger, notes
-from ..ledger.conversations import Conversation
+from ..ledger import Ledger, private_marks
+from ..ledger.conversations import Conversation, lineage
+from ..text.forgetting import without_asides
 from . import secrets
 from .private import drop_quotes, fingerprints
-from .sanitize import public_part
+from .sanitize import masked, public_part
 
 MESSAGE_MAX_CHARS = 32_000
-_SECRETS_KEPT = 200
+_SECRETS_KEPT = 200  # each is looked for in every later message; a pasted key file has more
 
 
 def without_secrets(text: str, told: set[str]) -> str:
     """Mask secrets that come again with no label to know them by."""
-    for secret in sorted((each for each in tuple(told) if each in text), key=len, reverse=True):
+    found = [secret for secret in tuple(told) if secret in text]
+    for secret in sorted(found, key=len, reverse=True):
         text = re.sub(f"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", secrets.MASK, text)
     return text
 
 
+def learn_secrets(text: str, told: set[str]) -> None:
+    """Add the secrets in `text` to `told`."""
+    room = max(_SECRETS_KEPT - len(told), 0)
+    told.update(text[each.start : each.end] for each in secrets.find(text)[:room])
+
+
+def split_private(said: str) -> tuple[str, list[str]]:
+    """A user's message without what they tagged private or asked us not to remember, and those parts."""
+    text, tagged = public_part(said, MESSAGE_MAX_CHARS)
+    text, asides = without_asides(text)
+    return text, tagged + asides
+
+
 @dataclass(frozen=True)
 class Redaction:
+    """Knows two kinds of text by their marks, which are keyed hashes of their telling parts.
+
+    *Private* text goes nowhere, not even into a search. *Withheld* text, such as what was said while
+    memory was paused, is only never stored.
+    """
+
     key: bytes
-    marks: set[int]  # keyed hashes of the private text, which the ledger keeps
+    marks: set[int]
     secrets: set[str]  # never stored, not even as hashes
+    read: set[str] = field(default_factory=set)  # the ids of the messages that it has learnt from
 
     @classmethod
-    async def of(cls, ledger: Ledger, conversation: Conversation, told: set[str]) -> "Redaction":
-        shared = UserLedger(ledger, 0)
-        if not shared.note(notes.MARKING_KEY):
-            await ledger.execute(
-                "INSERT OR IGNORE INTO notes VALUES (0, 'marking key', ?)", json.dumps(token_hex(16))
-            )
-        sql = "SELECT mark FROM private_marks WHERE session IN (?, ?)"
-        marks = {row[0] for row in ledger.rows(sql, conversation.id, conversation.parent)}
-        return cls(bytes.fromhex(shared.note(notes.MARKING_KEY)), marks, told)
+    async def of(
+        cls, ledger: Ledger, conversation: Conversation, told: set[str] | None = None
+    ) -> "Redaction":
+        """With the marks of the conversation and of those that it was forked from."""
+        sessions = [session for session, _ in lineage(ledger, conversation.id, conversation.parent)]
+        key = await private_marks.marking_key(ledger)
+        return cls(key, private_marks.of_sessions(ledger, sessions), set() if told is None else told)
 
-    def learn_from(self, said: str) -> str:
-        """Learn from a user's message, and return its public part, still unmasked."""
-        text, spans = public_part(said, MESSAGE_MAX_CHARS)
-        self.marks.update(fingerprints(spans, self.key))
-        found = secrets.find(text)[: max(_SECRETS_KEPT - len(self.secrets), 0)]
-        self.secrets.update(text[each.start : each.end] for each in found)
-        return text
+    @property
+    def hides_anything(self) -> bool:
+        return bool(self.marks or self.secrets)
+
+    def learn_from(self, said: str) -> tuple[str, set[int]]:
+        """Learn from a user's message. Returns its public part, still unmasked, and the marks of the rest."""
+        text, spans = split_private(said)
+        marks = fingerprints(spans, self.key)
+        self.marks.update(marks)
+        learn_secrets(text, self.secrets)
+        return text, marks
+
+    def withhold(self, texts: Iterable[str]) -> set[int]:
+        """Keep echoes of these texts out of memory, and return their marks."""
+        marks = fingerprints(texts, self._withholding_key)
+        self.marks.update(marks)
+        return marks
+
+    def mask(self, text: str) -> str:
+        return masked(without_secrets(text, self.secrets), MESSAGE_MAX_CHARS)
 
     def without_quotes(self, text: str) -> str:
+        """`text` without the sentences that quote private text."""
         return drop_quotes(text, self.marks, self.key)
+
+    def without_echoes(self, text: str) -> str:
+        """`text` without the sentences that quote private or withheld text."""
+        return drop_quotes(self.without_quotes(text), self.marks, self._withholding_key)
+
+    def storable(self, written_by_model: str) -> str:
+        """What may be stored of a text that the model wrote."""
+        public, _ = public_part(written_by_model, MESSAGE_MAX_CHARS)
+        return self.without_echoes(self.mask(public)).strip()
+
+    @property
+    def _withholding_key(self) -> bytes:
+        return self.key + b"withheld"

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import anyio
 from anyio.abc import TaskGroup, TaskStatus
 
-from ..capture.outbox import enqueue
+from ..capture.intake import enqueue
 from ..config import Settings, load_settings
 from ..context import Context, open_context
 from ..curation import distil
@@ -108,8 +108,12 @@ class Handlers:
         try:
             context, scheduler = await self._open()
             user_ledger = await UserLedger.open(context.ledger, settings.server_name, settings.user_id)
-            turn = request.turn(self._of(request.session.id).secrets)
-            await enqueue(user_ledger, settings, turn, distil=distil.route(user_ledger, settings) is not None)
+            turn = request.turn()
+            redaction = await Redaction.of(
+                context.ledger, turn.conversation, self._of(request.session.id).secrets
+            )
+            is_distilled = distil.route(user_ledger, settings) is not None
+            await enqueue(user_ledger, settings, turn, distil=is_distilled, redaction=redaction)
         except Error as error:
             self._health.failed("capture", error)
             raise

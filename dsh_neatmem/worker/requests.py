@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from ..capture.prepare import Said, Turn
+from ..capture.turns import Said, Turn
 from ..ledger.conversations import Conversation
 from ..recall.gather import Prompt
 
@@ -71,9 +71,9 @@ class CaptureRequest(InSession):
     recalled: list[str]
     is_live: bool = False  # said in this host, and not left by an earlier one
 
-    def turn(self, secrets: set[str]) -> Turn:
+    def turn(self) -> Turn:
         said = [Said(each.role, each.text, each.at / 1000, each.id) for each in self.messages]
-        return Turn(self.session.conversation, said, self.recalled, secrets)
+        return Turn(self.session.conversation, said, self.recalled)
 
 
 class ToolRequest(InSession):

@@ -15,7 +15,7 @@ from ..context import Context
 from ..curation import distil, projections, sync
 from ..curation.reconcile import reconcile
 from ..errors import Error, NeatMemError, ServerFault
-from ..ledger import conversations, notes
+from ..ledger import notes, outbox, private_marks, transcripts, turns, unflushed
 from .health import Health
 
 log = logging.getLogger(__name__)
@@ -129,19 +129,15 @@ class Scheduler:
 
     def _unextracted(self) -> set[str]:
         """The conversations with messages that are undelivered or unflushed."""
-        sql = "SELECT session FROM outbox WHERE realm = ?1 AND refusal IS NULL"
-        return {
-            row[0]
-            for row in self._context.user_ledger.rows(
-                f"{sql} UNION SELECT session FROM unflushed WHERE realm = ?1"
-            )
-        }
+        user_ledger = self._context.user_ledger
+        delivered = {each.session for each in unflushed.oldest_first(user_ledger)}
+        return outbox.waiting_sessions(user_ledger) | delivered
 
     async def _flush(self) -> None:
         """A failed extraction is tried again at the next poll: its messages are safe on the server."""
         problem = None
         try:
-            await flush.flush_conversations(self._context, lambda row: row["session"] not in self._open)
+            await flush.flush_conversations(self._context, lambda row: row.session not in self._open)
         except ServerFault as error:
             problem = str(error)
         await self._context.user_ledger.save_note(notes.EXTRACTION_PROBLEM, problem)
@@ -161,7 +157,8 @@ class Scheduler:
                 await projections.refresh(context)
                 took = user_ledger.note(notes.PROJECTED).get("took", 0)
                 self._project_after = time.monotonic() + (100 * took if took > 1 else 0)
-        await conversations.prune(user_ledger)
+        for table in (turns, transcripts, private_marks):
+            await table.prune(context.ledger)
 
     async def _reconcile(self) -> None:
         if self._has_news:

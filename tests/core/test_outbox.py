@@ -5,9 +5,8 @@ import json
 import httpx
 import pytest
 
-from dsh_neatmem.capture import outbox
 from dsh_neatmem.errors import LedgerError, NeatMemError
-from dsh_neatmem.ledger import Ledger
+from dsh_neatmem.ledger import Ledger, outbox
 from rigs.plugin import Failed, Plugin
 
 
@@ -72,7 +71,7 @@ def test_turns_left_by_a_change_of_server_can_be_adopted_or_dropped(served):
 
 
 def test_a_full_outbox_refuses_and_keeps_what_it_has(plugin, monkeypatch):
-    monkeypatch.setattr(outbox, "OUTBOX_MAX_MESSAGES", 2)
+    monkeypatch.setattr(outbox, "MOST_MESSAGES", 2)
     with pytest.raises(LedgerError, match="outbox is full"):
         plugin.queue("one", "two", "three")
     assert plugin.queued() == ["one", "two"]

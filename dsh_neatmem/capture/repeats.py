@@ -1,0 +1,48 @@
+"""Leaving out the assistant's repeats of what it was just told or shown."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ..model.block import texts_in
+from ..text import sentences
+from ..text.similar import repeats, words
+from .turns import Said
+
+# Both only bound the work on a long answer: a repeat shares most of its words with its source.
+_TEXTS_COMPARED = 8
+_TEXTS_PER_WORD = 50
+
+
+class _KnownTexts:
+    def __init__(self) -> None:
+        self._by_word: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            for known in {text, *sentences.split(text)}:
+                for word in words(known):
+                    self._by_word[word].append(known)
+
+    def has(self, sentence: str) -> bool:
+        shared_words: Counter[str] = Counter()
+        for word in words(sentence):
+            shared_words.update(self._by_word.get(word, [])[-_TEXTS_PER_WORD:])
+        nearest = sorted(shared_words, key=lambda known: (-shared_words[known], len(known)))
+        return any(repeats(sentence, known) for known in nearest[:_TEXTS_COMPARED])
+
+
+def without_repeats(messages: Sequence[Said], recalled: Iterable[str]) -> list[Said]:
+    """`recalled` holds our blocks and tool results that the model could see."""
+    known = _KnownTexts()
+    known.add(text for block in recalled for text in texts_in(block))
+    kept = []
+    for message in messages:
+        if message.role == "user":
+            known.add([message.text])
+            kept.append(message)
+            continue
+        news = "".join(sentence for sentence in sentences.split(message.text) if not known.has(sentence))
+        if news.strip():
+            kept.append(replace(message, text=news.strip()))
+    return kept
