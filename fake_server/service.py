@@ -1,46 +1,47 @@
-"""The running server: its store, its searcher, and the work it does between requests."""
+"""The running server: its store, and the parts that search it and extract into it."""
 
-import logging
-import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fake_server import clock
 from fake_server.embed.embedder import Embedder
 from fake_server.priority import Priority
-from fake_server.store import messages
+from fake_server.scheduler import Scheduler
+from fake_server.store import messages, retention, upkeep
 from fake_server.store.database import Database
 from fake_server.store.memories import Json
-from fake_server.store.scopes import Owner
+from fake_server.store.messages import Backlog
+from fake_server.store.scopes import Owner, find_thread
 
 if TYPE_CHECKING:
+    from fake_server.extract.pipeline import Pipeline
     from fake_server.search.searcher import Searcher
 
-log = logging.getLogger("fake_server")
-
-BATCH_SIZE = 10
-BATCH_DEADLINE_S = 30
-POLL_S = 2
+# After this, messages no longer wait for a download. They are read without the model, and again with it.
+DOWNLOAD_PATIENCE_S = 300
 
 
 class Service:
+    """Its parts are made on first use, so that a quick command does not pay for their imports."""
+
     def __init__(self, folder: Path, model: str) -> None:
         self.database = Database(folder)
-        self._closing = threading.Event()
+        self.closing = threading.Event()
         self.priority = Priority()
+        self._model = model.strip(", ")
         self._searcher: Searcher | None = None
         self._creating = threading.Lock()
         self.embedder = Embedder(
-            self.database, model.strip(", "), self.priority, lambda *loaded: self.searcher.use(*loaded)
+            self.database, self._model, self.priority, lambda *loaded: self.searcher.use(*loaded)
         )
-        self._scheduler = threading.Thread(target=self._schedule, name="memory-extraction", daemon=True)
+        self._scheduler = Scheduler(self)
         self._scheduler.start()
 
     def close(self) -> None:
-        self._closing.set()
+        self.closing.set()
+        self.database.stop_waiting()
         self.embedder.close()
         self._scheduler.join()
         self.database.close()
@@ -54,42 +55,54 @@ class Service:
                 self._searcher = Searcher(self.database)
             return self._searcher
 
+    @cached_property
+    def pipeline(self) -> "Pipeline":
+        from fake_server.extract.pipeline import Pipeline
+
+        return Pipeline(self.database, self.embedder, self.priority, has_model=bool(self._model))
+
     def let_others_write(self) -> None:
         """Call between the transactions of a long job: nobody queues for SQLite's lock, they only retry."""
-        self._closing.wait(0.002)
+        self.closing.wait(0.002)
 
-    def extract(self, db: sqlite3.Connection, batch: Sequence[sqlite3.Row], metadata: Json) -> list[Json]:
-        from fake_server.extract.extractor import extract
+    def backlogs(self) -> list[Backlog]:
+        with self.database.read() as db:
+            return messages.backlogs(db)
 
-        results: list[Json] = []
-        for message in batch:
-            self.priority.give_way()
-            results += extract(db, message, metadata)
-            db.execute("UPDATE messages SET pending = 0 WHERE seq = ?", (message["seq"],))
-        return results
+    def extract(self, backlogs: list[Backlog]) -> Json:
+        """Extract these threads' pending messages, unless they should wait for the model."""
+        exchange_count = message_count = memory_count = 0
+        for backlog in backlogs:
+            if self._waits_for_model(backlog):
+                continue
+            while not self.closing.is_set():
+                extracted, added = self.pipeline.extractor.extract_next(backlog.owner)
+                if not extracted:
+                    break
+                exchange_count += 1
+                message_count += extracted
+                memory_count += added
+        self.embedder.await_new(memory_count)
+        return {"batches": exchange_count, "extracted_count": message_count}
 
     def flush(self, owner: Owner) -> Json:
-        batches = count = written = 0
-        while not self._closing.is_set():
-            with self.database.write() as db:
-                batch = messages.pending(db, owner, BATCH_SIZE)
-                if not batch:
-                    break
-                written += len(self.extract(db, batch, {}))
-                messages.mark_processed(db, owner, batch[-1]["seq"])
-            batches, count = batches + 1, count + len(batch)
-            if len(batch) == BATCH_SIZE:
-                self.let_others_write()
-        self.embedder.await_new(written)
-        with self.database.read() as db:
-            return {
-                "batches": batches,
-                "extracted_count": count,
-                "last_processed_seq": messages.cursor(db, owner),
-            }
+        """Extract one thread. Clients ask for this when a conversation ends or rests."""
+        counts = self.extract([backlog for backlog in self.backlogs() if backlog.owner == owner])
+        with self.database.write(durable=False) as db:
+            thread = find_thread(db, owner)
+            if thread and not any(messages.pending(db, owner)):
+                retention.release_thread(db, thread["thread"], is_resting=True)
+            return counts | {"last_processed_seq": messages.cursor(db, owner)}
+
+    def _waits_for_model(self, backlog: Backlog) -> bool:
+        is_patient = clock.now() - backlog.oldest < DOWNLOAD_PATIENCE_S * clock.SECOND
+        return self.pipeline.models.is_on_its_way() and is_patient
 
     def stats(self, user_id: str, check: bool) -> Json:
-        integrity = {"integrity": self.database.check()} if check else {}
+        findings: Json = {}
+        if check:
+            integrity = upkeep.check(self.database)
+            findings = {"integrity": integrity, "locked": integrity == upkeep.LOCKED}
         with self.database.read() as db:
             scopes = db.execute(
                 "SELECT nullif(agent_id, '') AS agent_id, facts, episodes FROM scopes"
@@ -99,38 +112,13 @@ class Service:
             days = db.execute(
                 "SELECT day, tokens, bytes FROM encoding WHERE user_id = ? ORDER BY day", (user_id,)
             )
+            backlogs = [backlog for backlog in messages.backlogs(db) if backlog.owner.user_id == user_id]
             return {
                 "scopes": [dict(row) for row in scopes],
-                "pending_messages": sum(t["count"] for t in messages.backlog(db) if t["user_id"] == user_id),
+                "pending_messages": sum(backlog.size for backlog in backlogs),
+                "unsorted": db.execute("SELECT count(*) FROM unsorted WHERE NOT awaits_model").fetchone()[0],
+                "uncompared": db.execute("SELECT count(*) FROM uncompared").fetchone()[0],
                 "search": self.embedder.status(db),
                 "encoding": {"days": [dict(row) for row in days]},
-                **integrity,
+                **findings,
             }
-
-    def _schedule(self) -> None:
-        # A one-off command is gone before the first round, and so pays for none of this.
-        pause = 0.3
-        while not self._closing.wait(pause):
-            pause = POLL_S
-            due: list[Owner] = []
-            with self._surviving("Reading the store"):
-                while not self._closing.is_set() and self.searcher.warm():
-                    pass
-                with self.database.read() as db:
-                    overdue = clock.now() - BATCH_DEADLINE_S * clock.SECOND
-                    due = [
-                        Owner(*ids)
-                        for *ids, n, oldest in messages.backlog(db)
-                        if n >= BATCH_SIZE or oldest <= overdue
-                    ]
-            for owner in due:
-                with self._surviving("Extraction"):
-                    self.flush(owner)
-
-    @contextmanager
-    def _surviving(self, job: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # One conversation's failure must not end extraction for all the others.
-            if not (isinstance(error, sqlite3.Error) and self.database.heal(error)):
-                log.warning("%s failed and will be tried again: %r", job, error)

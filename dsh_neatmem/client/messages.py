@@ -36,7 +36,8 @@ def _before_first_correction(earlier: Sequence[Message], messages: Sequence[Mess
     from ..text import sentences
     from ..text.similar import ClaimIndex
 
-    said: ClaimIndex[int] = ClaimIndex()
+    # A flush too many costs little, so any two values are taken to be of one kind.
+    said: ClaimIndex[int] = ClaimIndex(closeness=lambda one, other: 1.0)
     for place, message in enumerate([*earlier, *messages], start=-len(earlier)):
         if message.role != "user":
             continue

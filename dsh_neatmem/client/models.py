@@ -77,6 +77,20 @@ class Memory(Reply):
         """Whether it was written again after it was created. Its history tells whether the text changed."""
         return self.created_at is not None and self.changed_at > self.created_at
 
+    @property
+    def was_overwritten(self) -> bool:
+        """Whether NeatMem has merged something into it, which drops its timestamp."""
+        return self.was_replaced and "timestamp" not in self.metadata
+
+    @property
+    def speaker(self) -> str | None:
+        """ "user", "assistant" or a name, if the server knows who said it."""
+        speaker = self.metadata.get("speaker")
+        if isinstance(speaker, str) and speaker:
+            return speaker
+        source = self.metadata.get("attr_source")  # NeatMem's word for it
+        return source if source in ("user", "assistant") else None
+
     def _metadata_moment(self, key: str) -> datetime | None:
         return _moment(self.metadata.get(key), lambda text: datetime.fromisoformat(str(text)))
 

@@ -1,7 +1,7 @@
 """Reading memories."""
 
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -19,13 +19,20 @@ _UNFILTERED_HITS = 120
 _SLOWEST_WRITE_S = 120
 
 
-def _without_prefixes(filters: Any) -> Any:
-    """NeatMem has no `startswith`; `contains` is the nearest that it has."""
+def _for_neatmem(filters: Any) -> Any:
     if isinstance(filters, list):
-        return [_without_prefixes(item) for item in filters]
-    if isinstance(filters, dict):
-        return {"contains" if k == "startswith" else k: _without_prefixes(v) for k, v in filters.items()}
-    return filters
+        return [_for_neatmem(item) for item in filters]
+    if not isinstance(filters, dict):
+        return filters
+    adapted = {}
+    for key, value in filters.items():
+        if key == "startswith":  # It has none, and `contains` is the nearest.
+            adapted["contains"] = value
+        elif key == "speaker" and value in ("user", "assistant"):  # What it extracts has only this key.
+            adapted["attr_source"] = value
+        else:
+            adapted[key] = _for_neatmem(value)
+    return adapted
 
 
 def _message(row: dict[str, Any]) -> Message:
@@ -100,9 +107,8 @@ class MemoryReads(Connection):
         """Every memory, newest first. `whole` gets all metadata, which on NeatMem may cost a request each."""
         if not await self.supports("paging"):
             for memory in await self._everything(filters):
-                with suppress(NotFound):
-                    is_cut = whole and memory.metadata.keys() <= {"timestamp"}
-                    yield await self.get(memory.id) if is_cut else memory
+                for each in await self.whole([memory]) if whole else [memory]:
+                    yield each
             return
         cursor = None
         while True:
@@ -112,6 +118,19 @@ class MemoryReads(Connection):
             cursor = page.next
             if not cursor:
                 return
+
+    async def whole(self, hits: Sequence[Memory]) -> list[Memory]:
+        """The same hits with all their metadata, which NeatMem cuts. One that has gone is left out."""
+        if await self.supports("paging"):
+            return list(hits)
+        found = []
+        for hit in hits:
+            if hit.metadata.keys() <= {"timestamp"}:
+                with suppress(NotFound):
+                    found.append((await self.get(hit.id)).model_copy(update={"score": hit.score}))
+            else:
+                found.append(hit)
+        return found
 
     async def changes(self, since: Watermark) -> tuple[list[Memory], Watermark]:
         """What was written since a watermark, newest first, and the next watermark. Some may come twice."""
@@ -174,4 +193,4 @@ class MemoryReads(Connection):
     async def _filters(self, filters: Filters | None) -> dict[str, Any]:
         # Without a top-level user_id, NeatMem answers with default_user's memories.
         merged = {**(filters or {}), "user_id": self.user_id}
-        return merged if await self.supports("prefix") else dict(_without_prefixes(merged))
+        return merged if await self.supports("prefix") else dict(_for_neatmem(merged))

@@ -84,6 +84,8 @@ class MemoryWrites(MemoryReads):
         safe = {key: value for key, value in metadata.items() if key not in _RESERVED}
         if await self.supports("bulk"):
             return safe
+        if "speaker" in safe:  # NeatMem merges only what one speaker said, and knows them by this key.
+            safe["attr_source"] = "assistant" if safe["speaker"] == "assistant" else "user"
         # NeatMem's search hits carry only the metadata that was stored nested.
         return safe | {"metadata": safe}
 

@@ -2,21 +2,23 @@
 
 The terms keep their order, since "tabs over spaces" is not "spaces over tabs". Chinese has one term for each
 character, apart from the few words that share a term with their English synonyms.
+
+Ledgers and exports hold digests of `normal` and `terms`, so what those two return must never change.
 """
 
 import re
 import unicodedata
 from functools import lru_cache
 
-from .patterns import HAN, pattern, word_set
+from .characters import BASIC_HAN, ZERO_WIDTH
+from .patterns import pattern, word_set
 
 Terms = tuple[str, ...]
 
-_INVISIBLE = dict.fromkeys([0, 0xAD, *range(0x200B, 0x2010), 0x2060, 0xFEFF])
+_ZERO_WIDTH = re.compile(f"[{ZERO_WIDTH}]")
 _QUOTES = {ord(curly): plain for curly, plain in zip("‘’“”。、", "''\"\".,", strict=True)}
-_CHARACTERS = _INVISIBLE | _QUOTES
 _SHORT_FLAG = re.compile(r"((?<![\w-])-[A-Z]\b)")
-_SPACE_BY_HAN = re.compile(rf" (?=[{HAN}])|(?<=[{HAN}]) ")
+_SPACE_BY_HAN = re.compile(rf" (?=[{BASIC_HAN}])|(?<=[{BASIC_HAN}]) ")
 
 _PHRASES = {
     r"can't|cannot": "can not",
@@ -44,6 +46,7 @@ _SUBJECT = pattern(r"""
         (?:\ (?:said|says|stated|mentioned|noted|reported)(?:\ that)?(?:\ (?:they|their)\b)?)?
             |该?用[户戶](?:表示|提到|说)?(?:自己|其|[他她])?)?
 """)
+_FIRST_PERSON = pattern(r"\b(?:i|me|my|mine|myself|user's)\b|我(?!们)")
 _THEIR = pattern(r"\btheir\b")
 _INVERTED = pattern(r"([^,.;]{1,40}?)\ is\ (?:my|(?:the\ )?user's)\ ([^,.;]{1,40})")
 _FRONTED = pattern(r"((?:in|on|at|for|before|after)\ [^,]{1,40}),\ ([^,]+)")
@@ -70,8 +73,8 @@ _CHINESE_TERMS |= {
 }
 _TOKEN = re.compile(
     "|".join(sorted(_CHINESE_TERMS, key=len, reverse=True))
-    + rf"|[{HAN}]|(?:(?<![^\W{HAN}])[-./~]{{1,2}})?[^\W{HAN}]++"
-    + rf"(?:(?:[-./:@]|(?<=\d),(?=\d{{3}})|'(?!s\b))[^\W{HAN}]++)*+[+#]*+"
+    + rf"|[{BASIC_HAN}]|(?:(?<![^\W{BASIC_HAN}])[-./~]{{1,2}})?[^\W{BASIC_HAN}]++"
+    + rf"(?:(?:[-./:@]|(?<=\d),(?=\d{{3}})|'(?!s\b))[^\W{BASIC_HAN}]++)*+[+#]*+"
     + r"|'s\b|!=|[^\w\s.,;:!'\"`*()\[\]\-–—「」《》]"
 )
 _FILLER = word_set("""
@@ -101,31 +104,33 @@ _TERMS |= _CHINESE_TERMS | dict.fromkeys(_FILLER, ()) | {"postgres": ("postgres"
 
 def normal(text: str) -> str:
     """`text` without differences of letter case, width, spacing and final punctuation."""
-    parts = _SHORT_FLAG.split(unicodedata.normalize("NFKC", text).translate(_CHARACTERS))
+    visible = _ZERO_WIDTH.sub("", unicodedata.normalize("NFKC", text))
+    parts = _SHORT_FLAG.split(visible.translate(_QUOTES))
     parts[::2] = [part.casefold() for part in parts[::2]]  # -d and -D are two options
     return _SPACE_BY_HAN.sub("", " ".join("".join(parts).split())).rstrip(".!;, ")
 
 
-@lru_cache(maxsize=256)  # delivery compares each message with the ten before it
+@lru_cache(maxsize=256)  # one text is often compared with many
 def terms(text: str) -> Terms:
-    """The terms of `text`, with "be" and "prefer", which only matter when looking for a contradiction."""
+    """The terms of `text`, still with "be" and "prefer", which `claim` takes away."""
     text = normal(text)
     if turned := _INVERTED.fullmatch(text):
         text = f"{turned[2]} is {turned[1]}"
     elif fronted := _FRONTED.fullmatch(text):
         text = f"{fronted[2]} {fronted[1]}"
-    if (subject := _SUBJECT.match(text)) and subject[0]:
+    subject = _SUBJECT.match(text)
+    if subject and subject[0]:
         text = text[subject.end() :]
         text = _THEIR.sub("", text) if "user" in subject[0] else text
     text = _PHRASE.sub(lambda match: _REPLACEMENTS[(match.lastindex or 1) - 1], text)
-    return tuple(term for token in _TOKEN.findall(text) for term in _TERMS.get(token, (stem(token),)))
+    return tuple(term for token in _TOKEN.findall(text) for term in _TERMS.get(token, (singular(token),)))
 
 
 def claim(said: Terms) -> Terms:
     return tuple("like" if term == "prefer" else term for term in said if term != "be")
 
 
-def stem(word: str) -> str:
+def singular(word: str) -> str:
     """Without the -s of a plural or a verb. Tense stays: "lived" is not "lives"."""
     if (
         len(word) < 4
@@ -139,5 +144,9 @@ def stem(word: str) -> str:
     return word[:-2] if word.endswith(("sses", "shes", "tches", "xes")) else word[:-1]
 
 
-def is_han(term: str) -> bool:
-    return "\u3400" <= term[0] <= "\u9fff"
+def is_personal(text: str) -> bool:
+    """Whether the user speaks of themselves alone, or an extractor speaks of "the user"."""
+    text = normal(text)
+    subject = _SUBJECT.match(text)
+    names_user = subject is not None and any(word in subject[0] for word in ("user", "用户", "用戶"))
+    return names_user or _FIRST_PERSON.search(text) is not None

@@ -1,20 +1,23 @@
-"""Do two statements say the same, or the opposite? When in doubt, neither."""
+"""Do two statements say the same? When in doubt, they do not."""
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Generic, TypeVar
 
-from .claims import Terms, claim, is_han, normal, stem, terms
-from .patterns import HAN, pattern, word_set
+from .characters import HAN, has_han
+from .claims import Terms, claim, is_personal, normal, singular, terms
+from .contradiction import Closeness, contradicts, tells_of_change, topics
+from .patterns import pattern
 from .sentences import split
-from .slots import clash, slots
-from .vocabulary import FUNCTION_WORDS
+from .stopwords import STOP_WORDS
 
 __all__ = [
     "ClaimIndex",
     "claim_digest",
+    "claim_digests",
     "contradicts",
     "digest",
     "merge",
@@ -41,49 +44,42 @@ _YOU = pattern(r"""
     ^(?:(?:it|he|she|they)(?:'re)?\b|[他她它])|\byou(?:'re|'ve|r)?\b|[你您]
         |,?\ as\ you\ (?:mentioned|said|told\ me)(?:\ earlier|\ before)?$|[哦呀啊]$
 """)
-# Words that change a statement instead of adding detail to it.
-_QUALIFIERS = word_set("""
-    not formerly was will would might may maybe could should if unless except
-    only without avoid stop stopped rarely seldom sometime almost nearly false
-    wrong old former previous previously until before after over or but than
-    deprecated removed dropped disabled off failed want plan ? he she they his
-    her their wife husband partner son daughter mother father mom dad brother
-    sister friend colleague boss dog cat 曾 前 后 若 如 果 除 只 仅 别 勿 禁 停 免 少 或 但 想 可 未
-    无 非 旧 他 她 妈 爸 哥 姐 弟 妹 友 婆 儿 吗 一 二 两 三 四 五 六 七 八 九 十
-""")
-_LONGEST_DETAIL = 4
-_LONGEST_COMPARED = 60
-_VALUES_KEPT = 4
+# An index compares a text with this many of the latest others, on each topic and among those of a change.
+_LATEST_COMPARED = 20
 
 
 def digest(text: str) -> str:
+    """Equal for texts that differ only in letter case, width, spacing and final punctuation."""
     return _hash(normal(text))
 
 
 def claim_digest(text: str) -> str:
     """Equal for two texts exactly when `same_claim` holds."""
-    return _hash(" ".join(_claim(text)))
+    return _hash("\n".join(_claim(text)))
+
+
+def claim_digests(text: str) -> tuple[str, str]:
+    """Every digest under which this claim may have been stored: today's, and that of version 0.1.
+
+    The older one does not tell "I" from "we". Confirm a match with `same_claim` where the text is known.
+    """
+    return claim_digest(text), _hash(" ".join(_bare_claim(text)))
 
 
 def words(text: str) -> set[str]:
     """The content words, and each pair of neighbouring Chinese characters."""
     found: set[str] = set()
     for word in _WORD.findall(normal(text)):
-        if is_han(word):
+        if has_han(word):
             found.update(word[at : at + 2] for at in range(max(1, len(word) - 1)))
-        elif (word := word.removesuffix("'s")) not in FUNCTION_WORDS:
-            found.add(stem(word))
+        elif word.removesuffix("'s") not in STOP_WORDS:
+            found.add(singular(word.removesuffix("'s")))
     return found
 
 
-def same_claim(a: str, b: str) -> bool:
-    return _claim(a) == _claim(b)
-
-
-def contradicts(a: str, b: str) -> bool:
-    """One denies the other, or gives another value to something that has only one."""
-    held = dict(slots(terms(a)))
-    return any(around in held and clash(held[around], value) for around, value in slots(terms(b)))
+def same_claim(one: str, other: str) -> bool:
+    """Whether two texts differ in nothing but wording. One with a detail more makes another claim."""
+    return _claim(one) == _claim(other)
 
 
 def repeats(sentence: str, memory_text: str) -> bool:
@@ -93,60 +89,67 @@ def repeats(sentence: str, memory_text: str) -> bool:
 
 
 def near_duplicate_groups(texts: Sequence[str]) -> list[list[int]]:
-    """Indices of texts that make one claim, some perhaps with a detail more. Each group has at least two."""
-    claims = [_claim(text) for text in texts]
-    fuller = _fuller_claims(claims)
-    groups: dict[Terms, list[int]] = {}
-    for index, stated in enumerate(claims):
-        groups.setdefault(fuller.get(stated, stated), []).append(index)
-    return [group for group in groups.values() if len(group) > 1]
+    """The indices of texts that make the same claim. Each group has at least two."""
+    return [group for group in _by_claim(texts) if len(group) > 1]
 
 
 def merge(texts: Sequence[str]) -> str:
     """One text that says all that `texts` do: of each claim, the fullest wording."""
-    wording: dict[Terms, str] = {}
-    for text in texts:
-        stated = _claim(text)
-        wording[stated] = max(wording.get(stated, ""), text.strip(), key=len)
-    fuller = _fuller_claims(list(wording))
-    return "\n".join(text for stated, text in wording.items() if stated not in fuller)
+    wordings = [[texts[index].strip() for index in group] for group in _by_claim(texts)]
+    return "\n".join(max(each, key=len) for each in wordings)
 
 
 class ClaimIndex(Generic[Key]):
-    """`same_claim` and `contradicts` against many texts, at the cost of one."""
+    """`same_claim` and `contradicts` against many texts, at the cost of a few."""
 
-    def __init__(self) -> None:
-        self._claims: dict[str, Key] = {}
-        self._slots: dict[str, list[tuple[frozenset[str], Key]]] = {}
+    def __init__(self, closeness: Closeness | None = None) -> None:
+        self._closeness = closeness
+        self._claims: dict[Terms, Key] = {}
+        self._by_topic: dict[str, deque[tuple[Key, str]]] = {}
+        self._changes: deque[tuple[Key, str]] = deque(maxlen=_LATEST_COMPARED)
+        self._latest: deque[tuple[Key, str]] = deque(maxlen=10 * _LATEST_COMPARED)
 
     def add(self, key: Key, text: str) -> None:
-        said = terms(text)
-        self._claims.setdefault(" ".join(claim(said) or (normal(text),)), key)
-        for around, value in slots(said):
-            held = self._slots.setdefault(around, [])
-            if all(value != other for other, _ in held):
-                held[:] = [(value, key), *held[: _VALUES_KEPT - 1]]
+        self._claims.setdefault(_claim(text), key)
+        self._latest.appendleft((key, text))
+        if tells_of_change(text):
+            self._changes.appendleft((key, text))
+        for topic in topics(text):
+            self._by_topic.setdefault(topic, deque(maxlen=_LATEST_COMPARED)).appendleft((key, text))
 
     def same(self, text: str) -> Key | None:
         """The first text added that makes the same claim."""
-        return self._claims.get(" ".join(_claim(text)))
+        return self._claims.get(_claim(text))
 
     def contradicted(self, text: str) -> Key | None:
-        """A text that this one contradicts, the later added first."""
-        for around, value in slots(terms(text)):
-            for other, key in self._slots.get(around, ()):
-                if clash(value, other):
-                    return key
-        return None
+        """A text that this one contradicts. Among those on one topic, the later added comes first."""
+        candidates = [entry for topic in sorted(topics(text)) for entry in self._by_topic.get(topic, ())]
+        # A change is told in few words, and may share no topic with what it ends.
+        candidates += self._latest if tells_of_change(text) else self._changes
+        return next((key for key, other in candidates if contradicts(text, other, self._closeness)), None)
+
+
+def _bare_claim(text: str) -> Terms:
+    return claim(terms(text)) or (normal(text),)
 
 
 def _claim(text: str) -> Terms:
-    return claim(terms(text)) or (normal(text),)
+    """The claim, with whom it is about: "I use Windows" is not "we use Windows", nor "I am" "I have"."""
+    subject = "I" if is_personal(text) else "we"
+    verb = "am" if terms(text)[:1] == ("be",) else ""
+    return (subject, verb, *_bare_claim(text))
+
+
+def _by_claim(texts: Sequence[str]) -> list[list[int]]:
+    groups: dict[Terms, list[int]] = {}
+    for index, text in enumerate(texts):
+        groups.setdefault(_claim(text), []).append(index)
+    return list(groups.values())
 
 
 @lru_cache(maxsize=128)  # each sentence of an answer meets the same few memories
 def _claims_in(memory_text: str) -> frozenset[Terms]:
-    return frozenset(map(_claim, {memory_text, *split(memory_text)}))
+    return frozenset(map(_bare_claim, {memory_text, *split(memory_text)}))
 
 
 def _hash(text: str) -> str:
@@ -164,31 +167,3 @@ def _follows_from(said: Terms, known: Terms) -> bool:
         elif term in ("not", "formerly", "over"):
             return False
     return False
-
-
-def _fuller_claims(claims: Sequence[Terms]) -> dict[Terms, Terms]:
-    """For each claim that just one other repeats with a detail more, the fullest form of that other."""
-    known = set(claims)
-    parents: dict[Terms, set[Terms]] = {}
-    for stated in known:
-        for shorter in _without_a_detail(stated):
-            if shorter in known:
-                parents.setdefault(shorter, set()).add(stated)
-    fullest: dict[Terms, Terms] = {}
-    for stated in sorted(parents, key=len, reverse=True):
-        roots = {fullest.get(parent, parent) for parent in parents[stated]}
-        if len(roots) == 1:
-            fullest[stated] = roots.pop()
-    return fullest
-
-
-def _without_a_detail(stated: Terms) -> Iterator[Terms]:
-    # More detail narrows a denial: who does not eat red meat may still eat meat.
-    if len(stated) > _LONGEST_COMPARED or "not" in stated:
-        return
-    most = min(_LONGEST_DETAIL, len(stated) * 2 // 5, len(stated) - 3)
-    for start in range(len(stated)):
-        for end in range(start, min(start + most, len(stated))):
-            if stated[end] in _QUALIFIERS or not stated[end].isalpha():
-                break
-            yield stated[:start] + stated[end + 1 :]

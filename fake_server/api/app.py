@@ -21,6 +21,7 @@ from fake_server.api.faults import Faults
 from fake_server.api.routes import ENDPOINTS, Endpoint
 from fake_server.errors import Refused
 from fake_server.service import Service
+from fake_server.store import upkeep
 from fake_server.store.memories import Json
 
 
@@ -69,6 +70,11 @@ def _fields(body: bytes) -> Json:
     return fields
 
 
+def _store_failure(error: sqlite3.Error) -> str:
+    advice = " `dsh-neatmem doctor` checks and mends it." if upkeep.is_damage(error) else ""
+    return f"The memory store failed: {error}.{advice}"
+
+
 def _route(service: Service, endpoint: Endpoint, limiter: anyio.CapacityLimiter) -> Route:
     def handle(request: Request, body: bytes) -> Response:
         arguments = dict(request.path_params)
@@ -78,7 +84,7 @@ def _route(service: Service, endpoint: Endpoint, limiter: anyio.CapacityLimiter)
         try:
             reply = endpoint.handler(service, **arguments)
         except sqlite3.Error as error:
-            if not service.database.heal(error):
+            if not upkeep.heal(service.database, error):
                 raise
             reply = endpoint.handler(service, **arguments)
         return Response(pydantic_core.to_json(reply), media_type="application/json")
@@ -99,7 +105,7 @@ def _route(service: Service, endpoint: Endpoint, limiter: anyio.CapacityLimiter)
             ]
             return JSONResponse({"detail": problems[:20]}, 422)
         except sqlite3.Error as error:
-            return JSONResponse({"detail": f"The memory store failed: {error}"}, 503)
+            return JSONResponse({"detail": _store_failure(error)}, 503)
         except ClientDisconnect:
             return Response(status_code=400)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from fake_server import limits
-from fake_server.store.messages import Incoming
+from fake_server.store.messages import Incoming, ReachIds
 from fake_server.store.scopes import Owner
 
 
@@ -18,6 +18,7 @@ def _storable(metadata: dict[str, Any]) -> dict[str, Any]:
 
 Id = Annotated[str, Field(max_length=limits.ID_CHARS)]
 UserId = Annotated[str, Field(min_length=1, max_length=limits.ID_CHARS)]
+Text = Annotated[str, Field(max_length=limits.MEMORY_CHARS)]
 Metadata = Annotated[dict[str, Any], AfterValidator(_storable)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -69,7 +70,7 @@ class AddMemories(Ids):
 
 
 class UpdateMemory(Body):
-    text: Annotated[str, Field(max_length=limits.MEMORY_CHARS)]
+    text: Text
     metadata: Metadata | None = None
 
 
@@ -88,8 +89,22 @@ class ListMemories(Body):
     cursor: Annotated[int, Field(ge=0, lt=2**62)] | None = None
 
 
+class Reach(Body):
+    user: Id | None = None
+    session: Id | None = None
+
+    @property
+    def ids(self) -> ReachIds:
+        return ReachIds(self.user, self.session)
+
+
 class AddMessages(Thread):
     messages: Messages
+    reach: Reach = Field(default_factory=Reach)
+
+
+class DeleteMessages(Ids):
+    keep_digests: bool = False
 
 
 class MarkProcessed(Thread):
@@ -104,6 +119,15 @@ class QueryMessages(Ids):
     limit: Count = 100
     offset: Count = 0
     order: Literal["asc", "desc"] = "desc"
+
+
+class Texts(Body):
+    texts: Annotated[list[Text], Field(max_length=limits.MESSAGES_PER_REQUEST)]
+
+
+class Scrub(Body):
+    user_id: Id | None = None
+    texts: list[str] = Field(default_factory=list)
 
 
 class Stats(Body):

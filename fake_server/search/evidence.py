@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from fake_server import clock
 from fake_server.search.index import Index, Slots
 from fake_server.search.query import Query
-from fake_server.text.terms import PAIR, as_context
+from fake_server.store.words import context_token, token
+from fake_server.text.terms import PAIR
 from fake_server.text.traits import Trait
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Words:
             return slots[visible[slots]]
 
         for term in query.terms:
-            slots = having(term.text)
+            slots = having(token(term.text))
             worth = term.weight * np.log(size / (max(len(slots), 1) + 0.5)) / np.log(size / 1.5)
             if len(slots) or not term.optional:
                 self.total += worth
@@ -60,7 +61,7 @@ class Words:
         for bit, (worth, _, slots, text) in enumerate(found):
             self.own[slots] |= np.uint64(1 << bit)
             self.rough[slots] += worth
-            answers = having(as_context(text))
+            answers = having(context_token(text))
             self.asked[answers] |= np.uint64(1 << bit)
             self.rough[answers] += worth / 2
 

@@ -1,6 +1,7 @@
 """NeatMem's filter language, compiled to SQL. Keys and values only ever travel as parameters."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,15 +17,19 @@ _COLUMNS = {
     "app_id": "NULL",
     "hash": "hash",
     "kind": "kind",
+    "speaker": "speaker",
+    "outdated_by": "outdated_by",
+    "expires_at": "expires",
     "data": "text",
     "memory": "text",
     "created_at": "created",
     "updated_at": "updated",
 }
-_INSTANTS = {"created_at", "updated_at"}
+_INSTANTS = {"created_at", "updated_at", "expires_at"}
 _ORDERINGS = {"gt": ">", "gte": ">=", "lt": "<", "lte": "<="}
 _OPERATORS = ("eq", "ne", *_ORDERINGS, "in", "nin", "contains", "icontains", "startswith")
 _SCOPE_FIELDS = frozenset({"user_id", "agent_id"})
+_SELECTIVE_FIELDS = frozenset({"id", "outdated_by"})
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,10 @@ class Clause:
 
 def _joined(word: str, clauses: Iterable[Clause]) -> Clause:
     clauses = list(clauses)
+    if not clauses:
+        return Clause("(1)" if word == "AND" else "(0)")
     return Clause(
-        "(" + (f" {word} ".join(c.sql for c in clauses) or ("1" if word == "AND" else "0")) + ")",
+        "(" + f" {word} ".join(c.sql for c in clauses) + ")",
         tuple(param for c in clauses for param in c.params),
         frozenset().union(*(c.fields for c in clauses)),
     )
@@ -53,7 +60,7 @@ class Filter:
 
     scopes: Clause
     rows: Clause
-    names_ids: bool
+    names_few: bool  # it asks for ids or links, whose index finds them faster than their scope's
 
     @property
     def scope_query(self) -> str:
@@ -63,6 +70,21 @@ class Filter:
         )
 
 
+def _names_few(clause: Clause) -> bool:
+    return bool(clause.fields) and clause.fields <= _SELECTIVE_FIELDS and not clause.sql.startswith("NOT")
+
+
+def _by_operator(key: str, value: object) -> dict[str, object]:
+    """A field's tests. A bare value means `eq`, and a bare list `in`."""
+    if isinstance(value, list):
+        return {"in": value}
+    if not isinstance(value, dict):
+        return {"eq": value}
+    if not value:
+        raise Refused(f"the filter on {key} has no operator")
+    return value
+
+
 def parse(filters: dict[str, Any] | None) -> Filter:
     clauses = list(_Compiler().conjuncts(filters or {}, 1))
     if not any(c.fields & {*_SCOPE_FIELDS, "run_id"} for c in clauses):
@@ -70,7 +92,7 @@ def parse(filters: dict[str, Any] | None) -> Filter:
     return Filter(
         _joined("AND", (c for c in clauses if c.fields <= _SCOPE_FIELDS)),
         _joined("AND", (c for c in clauses if not c.fields <= _SCOPE_FIELDS)),
-        any(c.fields == {"id"} and not c.sql.startswith("NOT") for c in clauses),
+        any(_names_few(c) for c in clauses),
     )
 
 
@@ -92,12 +114,7 @@ class _Compiler:
             self._count()
         for key, value in node.items():
             if key not in ("AND", "OR", "NOT"):
-                tests = (
-                    value if isinstance(value, dict) else {"in" if isinstance(value, list) else "eq": value}
-                )
-                if not tests:
-                    raise Refused(f"the filter on {key} has no operator")
-                for operator, operand in tests.items():
+                for operator, operand in _by_operator(key, value).items():
                     self._count()
                     yield _test(key, operator, operand)
                 continue
@@ -121,7 +138,13 @@ def _operand(key: str, value: object) -> object:
         return instant
     if not isinstance(value, str | int | float):
         raise Refused(f"the filter on {key} takes text, a number or a boolean, not {value!r:.60}")
-    return float(value) if isinstance(value, int) and abs(value) >= 2**63 else value
+    if isinstance(value, str):
+        return value
+    if abs(value) > sys.float_info.max:
+        raise Refused(f"the number in the filter on {key} is too large")
+    if abs(value) >= 2**63:  # SQLite's integers end here.
+        return float(value)
+    return value
 
 
 def _test(key: str, operator: str, operand: object) -> Clause:
@@ -157,12 +180,15 @@ def _comparison(key: str, operator: str, operand: object) -> tuple[str, tuple[ob
         sign = _ORDERINGS[operator]
         if key in _INSTANTS:
             return f"{{0}} {sign} ?", (value,)
-        if clock.from_iso(value) is not None and key not in _COLUMNS:
-            return f"julianday({{0}}) {sign} julianday(?)", (clock.to_iso(clock.from_iso(value) or 0),)
+        instant = clock.from_iso(value)
+        if instant is not None and key not in _COLUMNS:
+            return f"julianday({{0}}) {sign} julianday(? / 1e6, 'unixepoch')", (instant,)
         # SQLite would otherwise put every text above every number.
         return f"{{0}} {sign} ? AND (typeof({{0}}) = 'text') = ?", (value, isinstance(value, str))
     if not isinstance(value, str):
         raise Refused(f"{operator} on {key} takes text")
     if operator == "startswith":
         return "{0} >= ? AND {0} < ?", (value, value + "\U0010ffff")
-    return ("instr({0}, ?) > 0" if operator == "contains" else "instr(lower({0}), lower(?)) > 0"), (value,)
+    if operator == "contains":
+        return "instr({0}, ?) > 0", (value,)
+    return "instr(lower({0}), lower(?)) > 0", (value,)

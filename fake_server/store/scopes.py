@@ -12,6 +12,11 @@ class Owner(NamedTuple):
     run_id: str = ""
 
 
+def find_scope(db: sqlite3.Connection, owner: Owner) -> int | None:
+    row = db.execute("SELECT scope FROM scopes WHERE user_id = ? AND agent_id = ?", owner[:2]).fetchone()
+    return row["scope"] if row else None
+
+
 def find_thread(db: sqlite3.Connection, owner: Owner) -> sqlite3.Row | None:
     row: sqlite3.Row | None = db.execute(
         "SELECT scope, thread, cursor FROM scopes JOIN threads USING (scope)"

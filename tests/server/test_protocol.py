@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from fake_server import limits, service
+from fake_server import limits, scheduler
 from tests.server.rig import said_at
 
 
@@ -115,7 +115,7 @@ async def test_a_flush_extracts_exactly_its_own_thread(server):
 
 
 async def test_messages_are_extracted_without_a_flush_once_they_have_waited(server, monkeypatch):
-    monkeypatch.setattr(service, "BATCH_DEADLINE_S", 0)
+    monkeypatch.setattr(scheduler, "BATCH_DEADLINE_S", 0)
     await server.queue("I like tea")
     await server.until(lambda stats: stats["pending_messages"] == 0)
     assert await server.texts() == ["I like tea"]

@@ -1,13 +1,3 @@
-"""The store's format. `PRAGMA user_version` counts the migrations applied; only ever append one."""
-
-WORD_INDEX = """
-CREATE VIRTUAL TABLE words USING fts5(
-    terms, content=memories, content_rowid=doc, detail=none, columnsize=0,
-    tokenize="ascii tokenchars '+#./:@'"
-)
-"""
-
-_FIRST = f"""
 CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO settings VALUES ('last_write', 0);
 
@@ -57,7 +47,11 @@ CREATE INDEX memories_by_kind ON memories (scope, kind, updated);
 CREATE INDEX memories_by_run ON memories (run_id, updated);
 CREATE INDEX memories_by_gist ON memories (scope, gist);
 CREATE TABLE removed (seq INTEGER PRIMARY KEY AUTOINCREMENT, doc INTEGER NOT NULL);
-{WORD_INDEX};
+
+CREATE VIRTUAL TABLE words USING fts5(
+    terms, content=memories, content_rowid=doc, detail=none, columnsize=0,
+    tokenize="ascii tokenchars '+#./:@'"
+);
 CREATE TABLE models (
     model INTEGER PRIMARY KEY AUTOINCREMENT,
     identity TEXT NOT NULL UNIQUE,
@@ -150,6 +144,3 @@ CREATE TABLE encoding (
     bytes INTEGER NOT NULL,
     PRIMARY KEY (user_id, day)
 ) WITHOUT ROWID;
-"""
-
-MIGRATIONS = (_FIRST,)

@@ -1,0 +1,221 @@
+"""The ways in which two assertions clash. Each rule reads the same whichever was said first."""
+
+from collections.abc import Sequence
+
+from .alternatives import CLOSE, RELATED, Closeness, are_known_rivals, family_of, share_a_head
+from .assertions import LINK, NAME, Assertion, Word
+from .grammar import BE, BECOME, COLON, EQUALS, USE, VERB_LINKS
+
+# How long a value may be, and the Chinese noun or verb that a change may leave out.
+_VALUE_WORDS = 3
+_VALUE_CHARACTERS = 6
+_HEAD_CHARACTERS = 3
+
+
+def clash(one: Assertion, other: Assertion, closeness: Closeness | None) -> bool:
+    if _retires(one, other) or _retires(other, one):
+        return True
+    if one.is_denial or other.is_denial:
+        # Two things can both be forbidden, so a denial clashes only with its own opposite.
+        return one.is_denial != other.is_denial and _wording(one) == _wording(other)
+    if one.amount and other.amount:
+        return _gives_another_amount(one, one.amount, other, other.amount)
+    return _makes_another_choice(one, other, closeness)
+
+
+def _wording(assertion: Assertion) -> list[str]:
+    """The order counts: "merge staging into main" is not "merge main into staging"."""
+    return [word.stem for word in assertion.words if word.text != BE]
+
+
+def _retires(change: Assertion, other: Assertion) -> bool:
+    """ "We switched from npm to pnpm" and "We no longer use npm" end "We use npm"."""
+    retired = change.retired
+    if not retired and change.is_denial and change.is_change and change.link == USE:
+        retired = _stems(change.value)
+    if not retired or other.is_denial or other.is_addition:
+        return False
+    chosen = _stems([other.amount]) if other.amount else _stems(other.value)
+    if not chosen or not (
+        chosen == retired or (other.amount and chosen <= retired) or _opens(other, retired)
+    ):
+        return False
+    if not change.frame:  # A change with no subject holds for all uses; a mere preference does not.
+        return change.is_change or not other.frame
+    return change.frame == other.frame or _is_about_the_same(change, other)
+
+
+def _opens(assertion: Assertion, stems: frozenset[str]) -> bool:
+    """Chinese marks no end of a value: 空格 opens 空格缩进."""
+    return assertion.value[0].is_han and _stems(assertion.value[: len(stems)]) == stems
+
+
+def _gives_another_amount(one: Assertion, amount: Word, other: Assertion, other_amount: Word) -> bool:
+    """ "The timeout is 30 seconds" and "The timeout is 2 minutes"."""
+    if amount.stem == other_amount.stem or not _are_comparable(amount, other_amount):
+        return False
+    links = {one.link_before(amount), other.link_before(other_amount)}
+    if len(links) == 2 and links.isdisjoint([*VERB_LINKS, "to", ""]):  # "runs at 2" and "runs for 2"
+        return False
+    around, other_around = one.stems - {amount.stem}, other.stems - {other_amount.stem}
+    if around == other_around:
+        return bool(around) or amount.shape != "number"
+    # "The API port is 80" and "The API listens on port 81" differ only in a verb.
+    measured = one.word_before(amount)
+    verbs = around ^ other_around
+    if len(verbs) == 1 and measured == other.word_before(other_amount) and BE in (one.link, other.link):
+        worded = other if one.link == BE else one
+        if worded.link != BE and _stems(worded.subject[-1:]) == verbs:
+            return True
+    return any(a.is_change and _is_about_the_same(a, b) for a, b in ((one, other), (other, one)))
+
+
+def _are_comparable(amount: Word, other: Word) -> bool:
+    if amount.shape == other.shape:
+        return True
+    # "We moved it to 10" leaves out the unit. An hour is at most two digits, which a port seldom is.
+    bare, measure = (amount, other) if amount.shape == "number" else (other, amount)
+    if bare.shape != "number" or measure.shape in ("day", "url", "email", "path"):
+        return False
+    return measure.shape != "time" or (bare.text.isdigit() and int(bare.text) <= 12)
+
+
+def _is_about_the_same(change: Assertion, other: Assertion) -> bool:
+    """A change is told briefly. "We moved SSH to 2200" leaves out the "port" of "Our SSH port is 22"."""
+    named = _named_by(change)
+    if not named or not named <= other.stems:
+        return False
+    value = [other.amount] if other.amount else other.value
+    left_out = [word for word in other.content if word not in value and word.stem not in change.stems]
+    if not left_out:
+        return True
+    # Only the noun or verb that follows the name may go. "The staging SSH port" is another port.
+    first_named = next(at for at, word in enumerate(other.content) if word.stem in named)
+    if other.content.index(left_out[0]) < first_named:
+        return False
+    if all(word.is_han for word in left_out):
+        return len(left_out) <= _HEAD_CHARACTERS
+    return (
+        len(left_out) == 1
+        and bool(value)
+        and other.content.index(left_out[0]) < other.content.index(value[0])
+    )
+
+
+def _named_by(change: Assertion) -> frozenset[str]:
+    """What a change is of: the "Node" of "now runs on Node 22", or else its subject."""
+    amount = change.amount
+    if amount and amount in change.value[1:]:
+        return _stems(change.value[: change.value.index(amount)])
+    if change.link_at is None:
+        return change.stems - _stems([amount] if amount else [])
+    before = change.words[: change.link_at]
+    start = max((at + 1 for at, word in enumerate(before) if word.text == COLON), default=0)
+    return _stems([word for word in before[start:] if word != amount]) or change.frame
+
+
+def _makes_another_choice(one: Assertion, other: Assertion, closeness: Closeness | None) -> bool:
+    """ "The database is Postgres" and "The database is MySQL"."""
+    if one.is_addition or other.is_addition or not (one.value and other.value):
+        return False
+    value, other_value = _without_shared_ending(one.value, other.value)
+    if not (_is_value(value) and _is_value(other_value)):
+        return False
+    name, other_name = _spelling(value), _spelling(other_value)
+    if name == other_name:
+        return False
+    are_rivals = are_known_rivals(name, other_name)
+    if not _have_one_place(one, other, are_known=bool(are_rivals)):
+        return False
+    if EQUALS in (one.link, other.link):
+        return True
+    if _says_more(name, other_name) or _says_more(other_name, name):
+        return False
+    if are_rivals is not None:
+        return are_rivals
+    if _is_named(value) and _is_named(other_value) and _takes_one_name(one, other):
+        return True
+    return _are_alike(one, other, name, other_name, closeness)
+
+
+def _have_one_place(one: Assertion, other: Assertion, *, are_known: bool) -> bool:
+    links = {one.link, other.link}
+    if one.frame == other.frame:
+        return len(links) == 1 or BECOME in links or links <= {BE, USE, EQUALS} or are_known
+    for change, held in ((one, other), (other, one)):
+        if change.link == BECOME and not change.frame:
+            # "We switched to pnpm" and "I moved to Berlin" leave it to the value to say what changed.
+            return are_known or (held.link in ("in", "at") and _is_one_word(held.subject) and not held.rest)
+        if change.is_change and links <= {BECOME, BE, USE} and _is_about_the_same(change, held):
+            return are_known or BECOME in links
+    return False
+
+
+def _takes_one_name(one: Assertion, other: Assertion) -> bool:
+    """Whether the place holds one name at a time. One manager, one tool for a job, one home; many friends."""
+    if BECOME in (one.link, other.link):
+        return bool(one.frame and other.frame)
+    if one.link == BE or other.link == BE:
+        is_chinese = any(word.is_han for word in one.subject)
+        return bool(one.frame) and (one.is_definite or one.is_one_of_a_kind or is_chinese)
+    if one.link == USE:
+        return bool(one.rest) and (one.rest[0].text in ("for", "as", "to") or one.rest[0].is_han)
+    return one.link in ("in", "at") and (_is_one_word(one.subject) or one.is_definite) and not one.rest
+
+
+def _are_alike(
+    one: Assertion, other: Assertion, name: str, other_name: str, closeness: Closeness | None
+) -> bool:
+    """Whether two plain values are of one kind. "Blue" and "green" are; "Postgres" and "slow" are not."""
+    links = {one.link, other.link}
+    if one.is_one_of_a_kind and other.is_one_of_a_kind and links <= {BE, BECOME}:
+        if closeness is None or "nam" in one.frame:
+            return not name.endswith(("ed", "ing")) and not other_name.endswith(("ed", "ing"))
+        return closeness(name, other_name) >= RELATED
+    if BECOME in links:
+        return share_a_head(name, other_name) or bool(closeness and closeness(name, other_name) >= RELATED)
+    if not links <= {BE, USE, "in"} or (links == {BE} and not one.frame):  # "I am tall" and "I am tired"
+        return False
+    if links == {USE} and (_is_named(one.value) or family_of(name) or family_of(other_name)):
+        return False  # Tools that go together are as close in meaning as rivals are.
+    if links == {"in"} and not _is_one_word(one.subject):
+        return False
+    return share_a_head(name, other_name) or bool(closeness and closeness(name, other_name) >= CLOSE)
+
+
+def _without_shared_ending(
+    one: Sequence[Word], other: Sequence[Word]
+) -> tuple[Sequence[Word], Sequence[Word]]:
+    """ "Dark mode" and "light mode" differ in "dark" and "light". One shared character is part of a word."""
+    shared = 0
+    while shared < min(len(one), len(other)) and one[-1 - shared].stem == other[-1 - shared].stem:
+        shared += 1
+    if shared == 0 or (shared == 1 and one[-1].is_han):
+        return one, other
+    return one[:-shared], other[:-shared]
+
+
+def _says_more(longer: str, shorter: str) -> bool:
+    """ "Berlin, Germany" only says more than "Berlin", and "PostgreSQL" than "Postgres"."""
+    return longer.startswith(shorter) and not longer[len(shorter) :].isdigit()
+
+
+def _is_value(words: Sequence[Word]) -> bool:
+    most = _VALUE_CHARACTERS if words and words[0].is_han else _VALUE_WORDS
+    return 0 < len(words) <= most and not any(word.is_amount for word in words[:1])
+
+
+def _is_named(words: Sequence[Word]) -> bool:
+    return words[0].shape == NAME
+
+
+def _is_one_word(words: Sequence[Word]) -> bool:
+    return len(words) <= 1 or (len(words) == 2 and words[0].is_han)
+
+
+def _spelling(words: Sequence[Word]) -> str:
+    return ("" if words[0].is_han else " ").join(word.text for word in words)
+
+
+def _stems(words: Sequence[Word]) -> frozenset[str]:
+    return frozenset(word.stem for word in words if word.shape != LINK)

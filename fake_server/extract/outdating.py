@@ -1,0 +1,94 @@
+"""Links each memory to the later one that outdates it. No text is ever overwritten."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+
+from dsh_neatmem.text.contradiction import Closeness, outdates
+from fake_server.extract.exchange import ASSISTANT, USER
+from fake_server.extract.models import Models
+from fake_server.priority import Priority
+from fake_server.store import links, memories, rivals
+from fake_server.store.database import Database
+
+_BATCH = 100
+
+
+class Outdating:
+    """Works through the store's queue of uncompared memories. Several processes may do so at once."""
+
+    def __init__(self, database: Database, models: Models, priority: Priority) -> None:
+        self._database = database
+        self._models = models
+        self._priority = priority
+
+    def compare_next(self) -> bool:
+        """Compare a batch of the queue. False if it was empty."""
+        with self._database.read() as db:
+            docs = [
+                doc for (doc,) in db.execute("SELECT doc FROM uncompared ORDER BY doc LIMIT ?", (_BATCH,))
+            ]
+        self.compare(docs)
+        return bool(docs)
+
+    def compare(self, docs: Iterable[int]) -> None:
+        """Compare those of these memories that wait for it. The store is locked only to write the links."""
+        compared = []
+        clashes: list[tuple[sqlite3.Row, sqlite3.Row]] = []
+        for doc in docs:
+            self._priority.give_way()
+            with self._database.read() as db:
+                row = db.execute(
+                    "SELECT * FROM uncompared JOIN memories USING (doc) WHERE doc = ?", (doc,)
+                ).fetchone()
+                if row is None:
+                    continue
+                candidates = [] if row["outdated_by"] else rivals.candidates(db, row)
+            compared.append((doc,))
+            if candidates:
+                clashes += _clashes(row, candidates, self._models.understanding().closeness)
+        if not compared:
+            return
+        with self._database.write(durable=False) as db:
+            # The nearest successor first, so that links form a chain in the order of what was said.
+            for earlier, later in sorted(clashes, key=lambda pair: _order(pair[1])):
+                _link_if_unchanged(db, earlier, later)
+            db.executemany("DELETE FROM uncompared WHERE doc = ?", compared)
+
+
+def _order(row: sqlite3.Row) -> tuple[int, int]:
+    return links.last_said(row), row["doc"]
+
+
+def _clashes(
+    row: sqlite3.Row, candidates: Iterable[sqlite3.Row], closeness: Closeness | None
+) -> Iterator[tuple[sqlite3.Row, sqlite3.Row]]:
+    """Each earlier memory with the later one that outdates it. `row` may be either, if it came late."""
+    for other in candidates:
+        earlier, later = sorted([row, other], key=_order)
+        if not _may_outdate(later, earlier):
+            continue
+        announced = bool(later["announces_change"])
+        if outdates(later["text"], earlier["text"], announced=announced, closeness=closeness):
+            yield earlier, later
+
+
+def _may_outdate(later: sqlite3.Row, earlier: sqlite3.Row) -> bool:
+    if later["turn"] == earlier["turn"] and later["said"] == earlier["said"]:  # They were said in one breath.
+        return False
+    if later["expires"] and not earlier["expires"]:  # What holds for a while is an exception, not a change.
+        return False
+    speakers = later["speaker"] or USER, earlier["speaker"] or USER
+    if speakers == (ASSISTANT, USER):
+        # The user's word stands, unless the assistant reports a change that it made in a task.
+        is_outcome = bool(later["turn"] and later["announces_change"])
+        return is_outcome and earlier["kind"] != "rule"
+    return speakers == (USER, ASSISTANT) or speakers[0] == speakers[1]
+
+
+def _link_if_unchanged(db: sqlite3.Connection, earlier: sqlite3.Row, later: sqlite3.Row) -> None:
+    earlier_now, later_now = memories.find(db, earlier["id"]), memories.find(db, later["id"])
+    if earlier_now is None or later_now is None or earlier_now["outdated_by"]:
+        return
+    is_edited = (earlier_now["doc"], later_now["doc"]) != (earlier["doc"], later["doc"])
+    if not is_edited and not links.was_undone(db, earlier["id"], later["id"]):
+        links.link(db, earlier_now, later["id"])

@@ -1,0 +1,76 @@
+"""Sorts the memories of an earlier release anew, each by the message that it came from.
+
+Only a memory's kind, speaker, strength and expiry change. One with no source stays as it is.
+"""
+
+import sqlite3
+
+from fake_server.extract.exchange import ASSISTANT, USER, Verdict
+from fake_server.extract.models import Models
+from fake_server.extract.storing import filing
+from fake_server.extract.verdicts import judge_memory
+from fake_server.judge.judge import Judge
+from fake_server.priority import Priority
+from fake_server.store import exchanges, memories, rivals, sources
+from fake_server.store.database import Database
+
+_BATCH = 20
+# The user's own words first, since the briefing waits for them.
+_NEXT = """
+    SELECT * FROM unsorted CROSS JOIN memories USING (doc) WHERE (NOT awaits_model OR :has_model)
+    AND (speaker IS NOT 'assistant' OR NOT :users_own) ORDER BY unsorted.doc DESC LIMIT :limit
+"""
+
+
+class Resorting:
+    def __init__(self, database: Database, models: Models, priority: Priority) -> None:
+        self._database = database
+        self._models = models
+        self._priority = priority
+        self._has_users_own = True
+
+    def sort_next(self) -> bool:
+        """Sort a batch. False if there is none to sort now."""
+        with self._database.read() as db:
+            if not db.execute("SELECT 1 FROM unsorted").fetchone():
+                return False
+        if self._models.is_on_its_way():
+            return False
+        understanding = self._models.understanding()
+        rows = self._next_batch(has_model=not understanding.lacks_model)
+        verdicts = [self._judge(row, understanding.judge) for row in rows]
+        if not rows:
+            return False
+        with self._database.write(durable=False) as db:
+            for row, verdict in zip(rows, verdicts, strict=True):
+                _file(db, row, verdict, awaits_model=understanding.lacks_model)
+        return True
+
+    def _next_batch(self, *, has_model: bool) -> list[sqlite3.Row]:
+        with self._database.read() as db:
+            params = {"has_model": has_model, "limit": _BATCH}
+            if self._has_users_own:
+                if rows := db.execute(_NEXT, params | {"users_own": True}).fetchall():
+                    return rows
+                self._has_users_own = False
+            return db.execute(_NEXT, params | {"users_own": False}).fetchall()
+
+    def _judge(self, row: sqlite3.Row, judge: Judge) -> Verdict | None:
+        self._priority.give_way()
+        # The turn of a quoted conversation was known for one by messages that are no longer kept.
+        if row["speaker"] not in (USER, ASSISTANT) or not row["turn"]:
+            return None
+        with self._database.read() as db:
+            exchange = exchanges.gather(db, sources.of(db, row["id"]))
+        return judge_memory(row["text"], row["speaker"], exchange.as_read() if exchange else None, judge)
+
+
+def _file(db: sqlite3.Connection, row: sqlite3.Row, verdict: Verdict | None, *, awaits_model: bool) -> None:
+    if not db.execute("DELETE FROM unsorted WHERE doc = ?", (row["doc"],)).rowcount:
+        return  # The user, or another process, has dealt with it meanwhile.
+    if verdict:
+        current = memories.get(db, row["id"])
+        memories.set_metadata(db, current, memories.metadata_of(current) | filing(verdict))
+    rivals.enrol(db, memories.get(db, row["id"]))
+    if verdict and awaits_model:
+        db.execute("INSERT INTO unsorted VALUES (?, 1)", (row["doc"],))

@@ -1,0 +1,69 @@
+"""Finds the few memories that a statement might contradict, without reading its whole scope."""
+
+import json
+import sqlite3
+import zlib
+
+from dsh_neatmem.text import contradiction
+from fake_server.store import words
+from fake_server.text.terms import topical
+
+_PER_TOPIC = 30
+# Rules and changes are worded freely, so they meet more candidates. A project has about a hundred rules.
+_NEWEST = 200
+_SHARING_TERMS = 200
+_IS_ENROLLED = "EXISTS (SELECT 1 FROM topics WHERE topics.doc = memories.doc)"
+
+
+def enrol(db: sqlite3.Connection, row: sqlite3.Row) -> None:
+    """Let later statements find this memory, and queue it to be compared with the earlier ones."""
+    db.execute("DELETE FROM topics WHERE doc = ?", (row["doc"],))
+    if row["kind"] == "chatter" or row["speaker"] == "pasted":
+        return
+    announces_change = bool(row["announces_change"])
+    # The assistant says "now" all the time, so only extraction can tell when it reports a change.
+    if (
+        not announces_change
+        and row["speaker"] in ("user", None)
+        and contradiction.tells_of_change(row["text"])
+    ):
+        announces_change = True
+        db.execute("UPDATE memory_rows SET announces_change = 1 WHERE doc = ?", (row["doc"],))
+    if row["kind"] == "episode" and not announces_change:  # What happened stays true.
+        return
+    db.executemany(
+        "INSERT OR IGNORE INTO topics VALUES (?, ?, ?)",
+        [(row["scope"], topic, row["doc"]) for topic in _topics(row["text"])],
+    )
+    db.execute("INSERT OR IGNORE INTO uncompared VALUES (?)", (row["doc"],))
+
+
+def on_topic(db: sqlite3.Connection, scope: int, text: str) -> list[int]:
+    """The docs whose wording is close enough to that of `text` to repeat or contradict it."""
+    query = "SELECT doc FROM topics WHERE scope = ? AND topic = ? ORDER BY doc DESC LIMIT ?"
+    return [doc for topic in _topics(text) for (doc,) in db.execute(query, (scope, topic, _PER_TOPIC))]
+
+
+def candidates(db: sqlite3.Connection, row: sqlite3.Row) -> list[sqlite3.Row]:
+    """The current memories of the same scope that this one might contradict, newest first."""
+    scope = row["scope"]
+    docs = on_topic(db, scope, row["text"])
+    docs += _newest(db, scope, "announces_change", "doc")
+    if row["kind"] == "rule" or row["announces_change"]:
+        docs += _newest(db, scope, "kind = 'rule'", "updated")
+        docs += _newest(db, scope, "kind = 'fact'", "updated")
+        docs += words.sharing_terms(db, topical(row["text"]))[:_SHARING_TERMS]
+    return db.execute(
+        "SELECT * FROM memories WHERE doc IN (SELECT value FROM json_each(?)) AND doc != ? AND +scope = ?"
+        f" AND outdated_by IS NULL AND {_IS_ENROLLED} ORDER BY doc DESC",
+        (json.dumps(docs), row["doc"], scope),
+    ).fetchall()
+
+
+def _newest(db: sqlite3.Connection, scope: int, condition: str, order: str) -> list[int]:
+    query = f"SELECT doc FROM memory_rows WHERE scope = ? AND {condition} ORDER BY {order} DESC LIMIT ?"
+    return [doc for (doc,) in db.execute(query, (scope, _NEWEST))]
+
+
+def _topics(text: str) -> list[int]:
+    return [zlib.crc32(topic.encode()) for topic in contradiction.topics(text)]
