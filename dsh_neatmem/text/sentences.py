@@ -1,6 +1,7 @@
 """Cut a text into sentences."""
 
 import re
+from itertools import pairwise
 
 from .patterns import word_set
 from .vocabulary import FUNCTION_WORDS
@@ -18,8 +19,11 @@ _ABBREVIATIONS = word_set("""
     mr mrs ms dr prof sr jr st mt vs cf approx fig eq vol dept e.g i.e a.k.a u.s u.k ph.d
 """)
 # These may also end a sentence, so the next letter decides.
-_AMBIGUOUS = word_set("etc inc ltd co corp a.m p.m al jan feb aug sep sept oct nov dec ver")
-_LAST_WORD = re.compile(r"[A-Za-z.]*$")
+_AMBIGUOUS = word_set("etc inc ltd co corp a.m p.m al ver")
+# These are abbreviations before a number: "Jan. 5", "No. 7".
+_BEFORE_NUMBER = word_set("jan feb mar apr jun jul aug sep sept oct nov dec no")
+_NOT_IN_WORD = re.compile(r"[^A-Za-z.]")
+_LONGEST_WORD = 12
 _LIST_NUMBER = re.compile(r"\s*\d{1,3}")
 
 
@@ -30,19 +34,20 @@ def split(text: str) -> list[str]:
     """
     cuts = [0]
     for match in _TOKEN.finditer(text):
-        if (
-            match["fence"]
-            or (match["line"] and _ends_line(match))
-            or (match["stop"] and _stops(match, cuts[-1]))
-        ):
-            if match["fence"]:
-                cuts.append(match.start())
+        if match["fence"]:
+            cuts += [match.start(), match.end()]
+        elif _ends_sentence(match, cuts[-1]):
             cuts.append(match.end())
-    return [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True) if start < end]
+    cuts.append(len(text))
+    return [text[start:end] for start, end in pairwise(cuts) if start < end]
 
 
-def is_code(sentence: str) -> bool:
-    return sentence.lstrip().startswith(("```", "~~~"))
+def _ends_sentence(match: re.Match[str], sentence_start: int) -> bool:
+    if match["line"]:
+        return _ends_line(match)
+    if match["stop"]:
+        return _stops(match, sentence_start)
+    return False  # Inline code and addresses are matched only to be stepped over.
 
 
 def _ends_line(match: re.Match[str]) -> bool:
@@ -60,12 +65,21 @@ def _stops(match: re.Match[str], sentence_start: int) -> bool:
         return stop[-1] in "!?" and "\u3400" <= following <= "\u9fff"
     if stop.rstrip() != ".":
         return stop[0] in "!?" or not following.islower()
-    lead = text[max(sentence_start, match.start() - 12) : match.start()]
-    word = _LAST_WORD.search(lead)
-    last = word[0] if word else ""
-    if last.lower() in _AMBIGUOUS:
-        return following.isupper()
-    next_word = text[match.end() : match.end() + 12].partition(" ")[0]
-    # "J. Smith", but not "vitamin D. It helps".
-    initial = len(last) == 1 and last.isupper() and next_word.lower() not in FUNCTION_WORDS
-    return not (last.lower() in _ABBREVIATIONS or initial or _LIST_NUMBER.fullmatch(lead))
+    return not _is_abbreviation(match, sentence_start)
+
+
+def _is_abbreviation(dot: re.Match[str], sentence_start: int) -> bool:
+    """Whether a full stop before a space belongs to the word or the list number in front of it."""
+    before = dot.string[max(sentence_start, dot.start() - _LONGEST_WORD) : dot.start()]
+    next_word = dot.string[dot.end() : dot.end() + _LONGEST_WORD].partition(" ")[0]
+    if _LIST_NUMBER.fullmatch(before):
+        return True
+    word = _NOT_IN_WORD.split(before)[-1]
+    if word.lower() in _AMBIGUOUS:
+        return not next_word[:1].isupper()
+    if word.lower() in _BEFORE_NUMBER:
+        return next_word[:1].isdigit()
+    if len(word) == 1 and word.isupper():
+        # "J. Smith", but not "vitamin D. It helps".
+        return next_word.lower() not in FUNCTION_WORDS
+    return word.lower() in _ABBREVIATIONS

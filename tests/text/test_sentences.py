@@ -24,6 +24,9 @@ from dsh_neatmem.text.sentences import split
         "Look\n|```\nnever closed. At all",
         "1. First\n|2. Second\n|- Third",
         "I prefer tabs\nin this repo. |Thanks",
+        "The deadline is Jan. 5. |Room No. 7 is free from Mar. 3.",
+        "It ships in Dec. |We are late.",
+        "No. |Use RQ.",
         "Well... maybe not. |Fine",
     ],
 )
