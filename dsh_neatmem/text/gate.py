@@ -1,8 +1,12 @@
-"""The value gate: how likely a new memory is to be worth keeping."""
+"""The value gate: how likely a new memory is to be worth keeping.
 
+It runs in the plugin, which has no model, so it adds up points for explicit signs. The points were set by
+hand, so that a short text reaches review, and with one good sign reaches acceptance.
+"""
+
+from .cues import explicit_reach
 from .junk import junk_reason
 from .patterns import pattern
-from .personal import is_personal
 from .sentences import split
 from .similar import words
 
@@ -10,12 +14,20 @@ ACCEPT_FROM = 60
 REVIEW_FROM = 35
 
 _START = 25
+_BY_USER = 20
+_PERSONAL = 35
+_ONE_WORD = -20
+_SHORT, _SHORT_CHARS = 15, 300
+_LONG, _LONG_CHARS = -30, 600
 _READ = 2_000
 _ABOUT_THE_USER = pattern(r"""
     ^(?:the\ )?user(?:'s\ |\ (?:is|has|likes|loves|prefers|dislikes|hates|lives|works|uses|speaks
         |does\ not)\b)(?!asking)
   | ^用户(?:的|叫|是|喜欢|偏好|习惯|住在|不|对|养)
 """)
+_TASTE = pattern(
+    r"i\ (?:really\ |don't\ )?(?:like|love|prefer|dislike|hate)\b|我(?:很|最|更|不)?(?:喜欢|讨厌|偏好|习惯)"
+)
 _SIGNS = [
     # A rule or a decision.
     (20, pattern(r"""
@@ -45,15 +57,34 @@ _SIGNS = [
 
 def verdict(text: str, *, by_user: bool = False) -> tuple[int, str]:
     """A score from 0 to 100, and "accept", "review" or "reject". `by_user`: the user's own write."""
-    score = 0 if junk_reason(text) else max(0, min(100, _score(text.strip()) + (20 if by_user else 0)))
-    return score, "accept" if score >= ACCEPT_FROM else "review" if score >= REVIEW_FROM else "reject"
+    if junk_reason(text):
+        return 0, "reject"
+    points = _points(text.strip())
+    if by_user:
+        points += _BY_USER
+    score = max(0, min(100, points))
+    if score >= ACCEPT_FROM:
+        return score, "accept"
+    if score >= REVIEW_FROM:
+        return score, "review"
+    return score, "reject"
 
 
-def _score(text: str) -> int:
+def _points(text: str) -> int:
     head = text[:_READ]
-    score = _START + sum(points for points, sign in _SIGNS if sign.search(head))
-    if _ABOUT_THE_USER.match(head) or any(map(is_personal, split(head))):
-        score += 35
+    points = _START + sum(worth for worth, sign in _SIGNS if sign.search(head))
+    if _is_personal(head):
+        points += _PERSONAL
     elif len(words(head)) < 2:
-        return score - 20
-    return score + (15 if len(text) <= 300 else 0 if len(text) <= 600 else -30)
+        return points + _ONE_WORD
+    if len(text) <= _SHORT_CHARS:
+        points += _SHORT
+    if len(text) > _LONG_CHARS:
+        points += _LONG
+    return points
+
+
+def _is_personal(text: str) -> bool:
+    if _ABOUT_THE_USER.match(text) or _TASTE.match(text):
+        return True
+    return any(explicit_reach(sentence) == "user" for sentence in split(text))

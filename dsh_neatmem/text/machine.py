@@ -5,19 +5,22 @@ import re
 _LOG = r"""
     \[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d\d:\d\d:\d\d | \[?\d\d:\d\d:\d\d | [A-Z][a-z]{2}\ +\d+\ \d\d:\d\d:\d\d
   | \[?(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|CRITICAL|FAILED|PASSED)\b
-  | npm\ (?:ERR|WARN|error|warn) | \d+(?:\.\d+){3}\ -\s
+  | npm\ (?:ERR|WARN|error|warn) | \d+(?:\.\d+){3}\ -\s | [-dl](?:[-r][-w][-xs]){3}
 """
 _STACK_TRACE = r"""
     Traceback\ \( | File\ ".*",\ line | at\ \S+\ ?\(.*\)$ | at\ \S+:\d+ | [\w.]*(?:Error|Exception):
-  | Caused\ by: | (?:error|warning|fatal|panic)(?:\[\w+\])?: | \S+\.\w+:\d+:?(?:\d+:)?\  | \d*\ *\|\  | [\^~]{3}
+  | Caused\ by: | (?:error|warning|fatal|panic)(?:\[\w+\])?: | \S+\.\w+:\d+:?(?:\d+:)?[ ]
+  | \d*\ *\|\  | [\^~]{3}
 """
 _SHELL = r"""
-    \$\  | >>>\  | \S+@\S+[$\#]\  | diff\ --git | @@\  | (?:\+\+\+|---)\  | [-dl](?:[-r][-w][-xs]){3} | [│├└]
+    \$\  | >>>\  | \S+@\S+[$\#]\  | diff\ --git | @@\  | (?:\+\+\+|---)\  | [│├└]
+  | git\ (?:add|commit|branch|remote|push|checkout)\ -{1,2}\w[^,]*$ | ={3} | \S+\ {4,}\S
 """
 _CODE = r"""
     \#include | \#! | //\  | /\* | \"\"\"\w.*\"\"\"$
   | (?:def|class|fn|func|function)\ \w+\s*[(:{<] | import\ [\w.{*"'] | from\ [\w.]+\ import\s
-  | (?:const|let|var)\ \w+\ ?[=:] | return\b\ ?\S*(?:\ [-+*/]\ \S+)*$ | (?:if|for|while|elif|with)\ .*[(=.].*:$
+  | (?:const|let|var)\ \w+\ ?[=:] | return\b\ ?\S*(?:\ [-+*/]\ \S+)*$
+  | (?:if|for|while|elif|with)\ .*[(=.].*:$
   | (?:else|try|finally):$ | (?:SELECT|INSERT|UPDATE|CREATE)\ .*\b(?:FROM|INTO|SET|TABLE)\b
   | [\w.\[\]]+\ ?[-+]?=\ ?.*[(\[{] | [A-Za-z_][\w.]*\(.*\);?$
 """
@@ -25,12 +28,13 @@ _DATA = r"""
     "[^"]+":\  | [{\[]\s*["{\[] | \|.*\|$ | </?\w[^>]*>\s*(?:<|$) | <\w.*</\w+>$
 """
 _OPENING = re.compile("|".join([_LOG, _STACK_TRACE, _SHELL, _CODE, _DATA]), re.VERBOSE | re.ASCII)
-_CODE_ENDING = re.compile(r"(?:[{}]|\);|\S=\S*;| = .*;)$")
+_LOG_OPENING = re.compile(f"{_LOG}|{_STACK_TRACE}", re.VERBOSE | re.ASCII)
+_CODE_ENDING = re.compile(r"(?:\{|(?<![\w ]\w)\}|\);|\S=\S*;| = .*;)$")
 _INLINE_CODE = re.compile(r"`[^`]*`|https?://\S+")
 _SYMBOL = re.compile(r"[{}\[\]<>=;|\\^~*#()]")
 _ERROR = re.compile(
-    r"""\w(?:Error|Exception)\b | (?i:\b(?:error|fatal|panic)(?:\[\w+\]|\ \w+\d+)?:) | \bERR(?:OR)?\b | \bFATAL\b
-      | \bE[A-Z]{5,}\b | \bERR_\w+
+    r"""\w(?:Error|Exception)\b | (?i:\b(?:error|fatal|panic)(?:\[\w+\]|\ \w+\d+)?:)
+      | \bERR(?:OR)?\b | \bFATAL\b | \bE[A-Z]{5,}\b | \bERR_\w+
       | (?i:not\ found:|command\ not\ found|permission\ denied|segmentation\ fault|no\ such\ file)""",
     re.VERBOSE | re.ASCII,
 )
@@ -47,6 +51,11 @@ def is_machine_line(line: str) -> bool:
         return True
     symbols = len(_SYMBOL.findall(bare))
     return symbols > 5 and symbols > len(bare) / 6
+
+
+def is_log_line(line: str) -> bool:
+    """Whether it is a line of a log or a stack trace, as against code or data."""
+    return bool(_LOG_OPENING.match(line[:_READ_CHARS].strip()))
 
 
 def names_error(line: str) -> bool:

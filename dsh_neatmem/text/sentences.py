@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from .patterns import word_set
-from .vocabulary import FUNCTION_WORDS
+from .stopwords import STOP_WORDS
 
 _TOKEN = re.compile(
     r"""(?P<fence> ^[ \t]{0,8}(?P<mark>`{3,}+(?=[^`\n]*+$)|~{3,}+).*+
@@ -40,6 +40,10 @@ def split(text: str) -> list[str]:
             cuts.append(match.end())
     cuts.append(len(text))
     return [text[start:end] for start, end in pairwise(cuts) if start < end]
+
+
+def is_code(sentence: str) -> bool:
+    return sentence.lstrip().startswith(("```", "~~~"))
 
 
 def _ends_sentence(match: re.Match[str], sentence_start: int) -> bool:
@@ -81,5 +85,5 @@ def _is_abbreviation(dot: re.Match[str], sentence_start: int) -> bool:
         return next_word[:1].isdigit()
     if len(word) == 1 and word.isupper():
         # "J. Smith", but not "vitamin D. It helps".
-        return next_word.lower() not in FUNCTION_WORDS
+        return next_word.lower() not in STOP_WORDS
     return word.lower() in _ABBREVIATIONS

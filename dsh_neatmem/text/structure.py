@@ -25,13 +25,17 @@ class Line:
     form: Form
     paragraph: int
     indent: int = 0
+    is_fenced: bool = False
+    opens_in_bold: bool = False
 
 
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _MARKERS = {
     Form.HEADING: re.compile(r"#{1,6}\s+"),
     Form.QUOTATION: re.compile(r">(?!>>)[>\s]*"),
-    Form.ITEM: re.compile(r"[-*•+]\s+(?:\[[ xX]\]\s+)?|(?:\d{1,2}|[A-Da-d])[.)]\s+|\d{1,2}[、.）](?=[^\d\s])"),
+    Form.ITEM: re.compile(
+        r"[-*•+]\s+(?:\[[ xX]\]\s+)?|(?:\d{1,2}|[A-Da-d])[.)]\s+|\d{1,2}[、.）](?=[^\d\s])"
+    ),
 }
 _SETTING = re.compile(r"(?:export )?[\w.-]{2,40} ?= ?[^\s=(\[{;]{1,100}")
 _BOLD = re.compile(r"\*\*(\S[^*]*)\*\*")
@@ -46,7 +50,7 @@ def read_lines(message: str) -> list[Line]:
     lines: list[Line] = []
     for number, (raw_lines, is_fenced) in enumerate(_paragraphs(message)):
         if is_fenced:
-            lines += [Line(raw.strip(), Form.MACHINE, number) for raw in raw_lines]
+            lines += [Line(raw.strip(), Form.MACHINE, number, is_fenced=True) for raw in raw_lines]
         else:
             lines += _unwrapped(_with_dump_marked([_read_line(raw, number) for raw in raw_lines]))
     return [line for line in lines if line.text]
@@ -74,17 +78,19 @@ def _paragraphs(message: str) -> Iterator[tuple[list[str], bool]]:
 
 
 def _read_line(raw: str, paragraph: int) -> Line:
-    text = _BOLD.sub(r"\1", raw.strip())
+    text = raw.strip()
     form = Form.PROSE
     for marked_form, marker in _MARKERS.items():
         if found := marker.match(text):
             text, form = text[found.end() :], marked_form
             break
+    opens_in_bold = bool(_BOLD.match(text))
+    text = _BOLD.sub(r"\1", text)
     if form is Form.PROSE and _SETTING.fullmatch(text):
         form = Form.SETTING
     elif is_machine_line(text):
         form = Form.MACHINE
-    return Line(text, form, paragraph, indent=len(raw) - len(raw.lstrip()))
+    return Line(text, form, paragraph, indent=len(raw) - len(raw.lstrip()), opens_in_bold=opens_in_bold)
 
 
 def _with_dump_marked(paragraph: list[Line]) -> list[Line]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from fake_server.judge.labels import Role
+
 Kind = Literal["rule", "fact", "episode", "chatter"]
 Reach = Literal["user", "project", "session"]
-Role = Literal["user", "assistant"]
 
 USER = "user"
 ASSISTANT = "assistant"
@@ -36,6 +37,8 @@ class Statement:
     """Something worth remembering, in its speaker's own words."""
 
     text: str
+    claim: str
+    """The part of `text` that its speaker asserts, without the question or task that `text` quotes."""
     kind: Kind
     speaker: str
     """USER, ASSISTANT, PASTED, or a name from a quoted conversation."""

@@ -1,0 +1,117 @@
+"""Fixed phrases that frame a statement: they join it to the talk around it, and say nothing of their own."""
+
+from dsh_neatmem.text.patterns import pattern
+from fake_server.text.terms import meaningful
+
+_OPENERS = pattern(r"""
+    (?: (?:also|and|but|so|oh|btw|by\ the\ way|fyi|p\.?s|additionally|finally|lastly|firstly|secondly|moreover
+           |furthermore|in\ addition|(?:just\ )?one\ (?:more|last|other)\ thing)\b[\s,.:!—–]+(?:-\ )?
+      | (?:ok|okay|now|well|great|good|thanks|cool|alright|perfect|first|second|next|hi|hey)[,:!]\s*
+      | @[\w./:-]+\s+(?=[@A-Z]|[^\x00-\x7f])
+      | (?:对了|另外|还有|顺便说一[下句]|顺便|此外|哦)[，,：:\s]*
+      | (?:好的?|嗯+|很好|谢谢|你好|然后)[，,！!]\s*
+    )+
+""")
+# Where a person turns from the task in hand to something else.
+ASIDE = pattern(r"""
+    \b(?:(?:oh,?\ )?(?:and\ )?(?:btw|by\ the\ way|fyi|one\ more\ thing|from\ now\ on|going\ forward|next\ time
+        |in\ (?:the\ )?future|as\ a\ rule|in\ general|remember[,:]|remember\ that|note:|rule:|reminder:)
+      | oh,?\ and\b | (?<!\bwe\ )(?<!\bi\ )also\b | p\.?s[.:\ ])
+  | 另外|对了|还有[，,]|顺便|记住|今后|(?<![\u3400-\u9fff])以后
+""")
+_REMEMBER = pattern(r"""
+    (?:^|(?<=[,;:，；：]))\s*
+    (?: (?:(?:please|also|and|but|just|can\ you|could\ you),?\ )*
+        (?:remember|keep\ in\ mind|bear\ in\ mind|don['’]?t\ forget|do\ not\ forget|never\ forget
+           |(?:make\ a\ |take\ )?note(?=\ that|:)|for\ future\ reference|for\ the\ record)\b
+        (?!\ (?:to|when|how|what|the\ time)\b)(?:\ that\b|\ this(?=[:,.]|$))?[:,.]?\s*
+      | (?:[请請]你?|帮我|你要|一定要)?(?:[记記]住|切[记記]|[别別]忘[了记記]?|不要忘[了记記]|记一下)
+        (?![了吗嗎没])[，,：:。！!]?\s*
+    )
+""")
+_CHANGE = pattern(r"""
+    \b(?:now|no\ longer|any\ ?more|instead|actually|correction|update[d:]|moved|switch(?:ed|ing)|changed
+        |renamed|migrated|upgraded|downgraded|bumped|replaced|dropped|stopped|rescheduled|postponed|back\ to
+        |going\ forward|moving\ forward|(?:in|de)creased|raised|lowered|reduced)\b
+  | ^no,
+  | 改[成为用到叫回]|换[成到为用回了]|[搬挪迁移调][到去至]|[升降]级?[到至为]|迁移|推迟|提前到|不再
+  | 现在|以后|更正|不.{1,10}了
+""")
+_STANDING = pattern(r"""
+    \b(?:always|never|(?:every|each)\ time|from\ now\ on|going\ forward)\b | 每次|以后|今后|一律|永远|总是
+""")
+_LEANS_BACK = pattern(r"""
+    (?:it|its|they|them|their|he|she|his|her|that|these|those|which|but|because|so|otherwise|unless|except
+       |then|both|this(?!\ (?:repo|project|codebase|team)))\b
+  | [它他她]|这(?!个?(?:项目|仓库))|那|因为|所以|但是|不过|否则|不然|除非|除了
+""")
+_QUALIFIES = pattern(
+    r"(?:but|because|otherwise|unless|except|only\ (?:if|when))\b|因为|但是?|不过|否则|不然|除[非了]"
+)
+_EARLY_PRONOUN = pattern(r"""
+    (?:from\ now\ on,?\ |going\ forward,?\ |please\ |i(?:\ want|'d\ like)\ you\ to\ )*
+    (?:[\w']+\ ){0,3}(?:them|they|their|it(?!'s|\ is)|(?:do|use)\ (?:that|this|so)(?=\W*$|\ again))\b
+  | .{0,8}(?:它|这样|这么|那样)
+""")
+_SUBORDINATE = pattern(r"""
+    (?:if|when(?:ever)?|while|before|after|once|unless|until|for|in|on|at|with|from|to|every|each
+  | any\ ?time)\b
+  | 如果|要是|假如|当|在|对于|每|.*(?:[前后时里中]|的话|的时候)[，,\s]*$
+""")
+
+
+def without_opener(sentence: str) -> str:
+    """The sentence without "Also," or "btw", unless that is all there is."""
+    opener = _OPENERS.match(sentence)
+    if opener is None or not sentence[opener.end() :].strip(" .!。！"):
+        return sentence
+    return sentence[opener.end() :]
+
+
+def asked_to_remember(sentence: str) -> str | None:
+    """What the sentence asks to be remembered: "" if that comes after it, None if it does not ask."""
+    cue = _REMEMBER.search(sentence)
+    if cue is None:
+        return None
+    # "Remember the outage?" asks, where "Can you remember that…?" tells.
+    if is_question(sentence) and not ("you" in cue[0].lower() and "that" in cue[0]):
+        return None
+    before, after = sentence[: cue.start()], sentence[cue.end() :]
+    if meaningful(before) and meaningful(after):
+        return sentence
+    if meaningful(after):
+        return after.rstrip("? ")
+    return before.rstrip(" ,;，；") if meaningful(before) else ""
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip(" *)）").endswith(("?", "？"))
+
+
+def announces_change(sentence: str) -> bool:
+    return bool(_CHANGE.search(sentence))
+
+
+def is_standing(sentence: str) -> bool:
+    """Whether it says outright that it holds every time."""
+    return bool(_STANDING.search(sentence))
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether it opens with a word that points to the sentence before."""
+    return bool(_LEANS_BACK.match(sentence))
+
+
+def qualifies(sentence: str) -> bool:
+    """Whether it gives the reason for the sentence before, or an exception to it."""
+    return bool(_QUALIFIES.match(sentence))
+
+
+def lacks_subject(sentence: str) -> bool:
+    """Whether a pronoun stands for the thing that it is about: "Always end them with _x"."""
+    return bool(_EARLY_PRONOUN.match(sentence))
+
+
+def is_subordinate(clause: str) -> bool:
+    """Whether the clause only sets a condition or a scope for the next one."""
+    return bool(_SUBORDINATE.match(clause))

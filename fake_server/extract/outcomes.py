@@ -1,0 +1,79 @@
+"""The one episode that a piece of work leaves: what was asked, and what came of it."""
+
+from collections.abc import Sequence
+
+from dsh_neatmem.text.patterns import pattern
+from fake_server.extract import cues, packing
+from fake_server.extract.exchange import ASSISTANT, Statement
+from fake_server.extract.parts import COLONS, Part, lines_of, parts_of, sentences_of
+from fake_server.judge.judge import Judge
+from fake_server.judge.labels import Label
+from fake_server.text.ends import list_ends
+from fake_server.text.terms import topical
+
+ARROW = " → "
+TASK_CHARS = 150
+
+# An answer puts its point at either end. Of these sentences, only the likeliest few are embedded.
+_READ_PARTS = 16
+_WEIGHED_PARTS = 3
+_WORTH_WEIGHING = 0.15
+_LIKELY = 0.55
+_LISTED_ITEMS = 4
+_SHORTEST_ROOM = 40
+
+_CHANGED_VALUE = pattern(r"""
+    \b(?:(?:up|down)graded|bumped|migrated|switched|moved|renamed|changed|updated|replaced|raised|lowered)\b
+       .{1,80}\b(?:to|with)\b
+  | \b(?:is|are)\ now\b | \bnow\ (?:uses?|runs?|listens?)\b | \bno\ longer\b
+  | [升降]级?[到至为]|改[成为用到]|换[成到为]|迁移[到至]|更新[到至为]|调整[到至为]|现在是|不再
+""")
+
+
+def episode_of(
+    reply: str, task: str, context: str, judge: Judge, wanted: Sequence[Label]
+) -> Statement | None:
+    """The episode, if `reply` has sentences with one of the `wanted` labels."""
+    task = packing.shortened(task, TASK_CHARS)
+    opening = task + ARROW if task else ""
+    outcome = _gist(reply, judge, wanted, room=packing.PASSAGE_CHARS - len(opening))
+    if not outcome:
+        return None
+    return Statement(
+        text=opening + outcome,
+        claim=outcome,
+        kind="episode",
+        speaker=ASSISTANT,
+        source="assistant",
+        context=context,
+        announces_change=bool(_CHANGED_VALUE.search(outcome)),
+    )
+
+
+def _gist(reply: str, judge: Judge, wanted: Sequence[Label], room: int) -> str:
+    sentences = [
+        text for text in map(_as_sentence, list_ends(parts_of(lines_of(reply)), _READ_PARTS)) if text
+    ]
+    glances = {sentence: judge.glance(sentence, "assistant").of(*wanted) for sentence in sentences}
+    likeliest = sorted(glances, key=glances.__getitem__, reverse=True)[:_WEIGHED_PARTS]
+    chosen = {
+        sentence
+        for sentence in likeliest
+        if glances[sentence] >= _WORTH_WEIGHING and judge.weigh(sentence, "assistant").of(*wanted) >= _LIKELY
+    }
+    gist = ""
+    for sentence in glances:
+        if sentence in chosen and room - len(gist) >= _SHORTEST_ROOM:
+            gist = packing.shortened(packing.joined([gist, sentence]), room)
+    return gist
+
+
+def _as_sentence(part: Part) -> str:
+    """The part as one sentence, or "" if it can tell of no outcome."""
+    if cues.is_question(part.text):
+        return ""
+    items = [sentences_of(item)[0].rstrip(":：") for item in part.items[:_LISTED_ITEMS]]
+    if items:
+        lead_in = part.text if part.text.endswith(COLONS) else f"{part.text}:"
+        return packing.joined([lead_in, *filter(None, items)])
+    return part.text.rstrip(":：") if topical(part.text) else ""
