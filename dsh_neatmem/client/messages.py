@@ -34,7 +34,7 @@ def _before_first_correction(earlier: Sequence[Message], messages: Sequence[Mess
     """How many of `messages` come before the first that contradicts what the user said before it."""
     # Only NeatMem needs these, and they take long to import.
     from ..text import sentences
-    from ..text.similar import ClaimIndex
+    from ..text.contradiction.index import ClaimIndex
 
     # A flush too many costs little, so any two values are taken to be of one kind.
     said: ClaimIndex[int] = ClaimIndex(closeness=lambda one, other: 1.0)

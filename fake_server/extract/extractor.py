@@ -110,12 +110,12 @@ class Extractor:
             return False
 
         def repeats(known: str) -> bool:
-            return echoes.is_echo(statement.text, known, statement.context, understanding.closeness)
+            return echoes.is_echo(statement.claim, known, statement.context, understanding.closeness)
 
         if any(repeats(said.text) for said in findings.statements if said.source == "user"):
             return True
         with self._database.read() as db:
-            nearest = echoes.nearest_statements(db, exchange.reply["user_id"], statement.text)
+            nearest = echoes.nearest_statements(db, exchange.reply["user_id"], statement.claim)
         echoed_ids = [row["id"] for row in nearest if repeats(row["text"])]
         findings.echoed_ids += echoed_ids
         return bool(echoed_ids)

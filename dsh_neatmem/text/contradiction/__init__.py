@@ -73,7 +73,8 @@ def topics(text: str) -> set[str]:
 
 @lru_cache(maxsize=2048)  # each new rule meets all the rules of its project
 def _sentences(text: str) -> tuple[str, ...]:
-    return tuple(each.strip() for each in sentences.split(join_lead_in(text)) if each.strip())
+    parts = join_lead_in(text).split("→")  # It stands between a task and its outcome.
+    return tuple(each.strip() for part in parts for each in sentences.split(part) if each.strip())
 
 
 def _main_assertion(text: str) -> Assertion | None:

@@ -41,6 +41,8 @@ class Assertion:
     retired: frozenset[str]  # the stems of what it says is over: "npm" in "pnpm instead of npm"
     is_definite: bool  # it speaks of "the" or "my" something
     is_one_of_a_kind: bool  # of a "default" or "favourite" something
+    gives_name: bool  # it says what something is called
+    is_personal: bool  # it has "my"
     is_addition: bool  # it has "also" or "and"
 
     @cached_property
@@ -129,10 +131,7 @@ def read_assertion(
     text = grammar.REASON.sub("", text)
     if fronted := grammar.FRONTED.fullmatch(text):
         text = f"{fronted[2]} {fronted[1]}"
-    retired = grammar.replaced_in(text)
-    if match := grammar.RETIRED.search(text):
-        retired = match[match.lastgroup or 0]
-        text = text[: match.start()] + text[match.end() :]
+    text, retired = grammar.without_retired(text)
     if first_clause_only:
         clause = grammar.FIRST_CLAUSE.match(text)
         if clause is None:
@@ -146,7 +145,9 @@ def read_assertion(
         is_change=announced or NOW in markers or BECOME in markers,
         retired=frozenset(word.stem for word in read_words(retired) if word.shape != LINK),
         is_definite=bool(grammar.DEFINITE.search(text)),
-        is_one_of_a_kind=bool(grammar.ONE_OF_A_KIND.search(text)) or "name" in markers,
+        is_one_of_a_kind=bool(grammar.ONE_OF_A_KIND.search(text)),
+        gives_name=bool(grammar.NAMING.search(text)),
+        is_personal=bool(grammar.PERSONAL.search(text)),
         is_addition=bool(grammar.ADDITION.search(text)),
     )
     return assertion if assertion.content else None

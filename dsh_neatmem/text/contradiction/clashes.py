@@ -10,6 +10,7 @@ from .grammar import BE, BECOME, COLON, EQUALS, USE, VERB_LINKS
 _VALUE_WORDS = 3
 _VALUE_CHARACTERS = 6
 _HEAD_CHARACTERS = 3
+_NUMERALS = "一二两三四五六七八九十"
 
 
 def clash(one: Assertion, other: Assertion, closeness: Closeness | None) -> bool:
@@ -129,11 +130,15 @@ def _makes_another_choice(one: Assertion, other: Assertion, closeness: Closeness
         return False
     if EQUALS in (one.link, other.link):
         return True
-    if _says_more(name, other_name) or _says_more(other_name, name):
+    if one.gives_name and other.gives_name:
+        # One may have two sisters or two dogs, so a second name need not correct the first.
+        is_one_of_many = one.is_personal and len(one.frame) > 1
+        return one.is_change or other.is_change or not is_one_of_many
+    if name.startswith(other_name) or other_name.startswith(name):  # "Berlin, Germany" only says more.
         return False
     if are_rivals is not None:
         return are_rivals
-    if _is_named(value) and _is_named(other_value) and _takes_one_name(one, other):
+    if _may_be_named(one, other) and _takes_one_name(one, other):
         return True
     return _are_alike(one, other, name, other_name, closeness)
 
@@ -151,10 +156,22 @@ def _have_one_place(one: Assertion, other: Assertion, *, are_known: bool) -> boo
     return False
 
 
+def _may_be_named(one: Assertion, other: Assertion) -> bool:
+    """Whether both values are names. Chinese has no capitals, but after "moved to" or "live in" comes one."""
+    if one.value[0].is_han and other.value[0].is_han:
+        is_counted = any(each.value[0].text in _NUMERALS for each in (one, other))
+        is_placed = all(each.link == "in" and len(each.subject) <= 1 for each in (one, other))
+        return not is_counted and (is_placed or BECOME in (one.link, other.link))
+    return _is_named(one.value) and _is_named(other.value)
+
+
 def _takes_one_name(one: Assertion, other: Assertion) -> bool:
     """Whether the place holds one name at a time. One manager, one tool for a job, one home; many friends."""
     if BECOME in (one.link, other.link):
-        return bool(one.frame and other.frame)
+        # "I moved to Berlin" ends "I live in Paris". "I moved to Linux" does not.
+        return bool(one.frame and other.frame) or not any(
+            family_of(each.value[0].text) for each in (one, other)
+        )
     if one.link == BE or other.link == BE:
         is_chinese = any(word.is_han for word in one.subject)
         return bool(one.frame) and (one.is_definite or one.is_one_of_a_kind or is_chinese)
@@ -169,7 +186,7 @@ def _are_alike(
     """Whether two plain values are of one kind. "Blue" and "green" are; "Postgres" and "slow" are not."""
     links = {one.link, other.link}
     if one.is_one_of_a_kind and other.is_one_of_a_kind and links <= {BE, BECOME}:
-        if closeness is None or "nam" in one.frame:
+        if closeness is None:
             return not name.endswith(("ed", "ing")) and not other_name.endswith(("ed", "ing"))
         return closeness(name, other_name) >= RELATED
     if BECOME in links:
@@ -186,18 +203,15 @@ def _are_alike(
 def _without_shared_ending(
     one: Sequence[Word], other: Sequence[Word]
 ) -> tuple[Sequence[Word], Sequence[Word]]:
-    """ "Dark mode" and "light mode" differ in "dark" and "light". One shared character is part of a word."""
+    """ "Dark mode" and "light mode" differ in "dark" and "light". A Chinese word has two characters."""
     shared = 0
     while shared < min(len(one), len(other)) and one[-1 - shared].stem == other[-1 - shared].stem:
         shared += 1
-    if shared == 0 or (shared == 1 and one[-1].is_han):
+    if one[0].is_han:
+        shared = min(shared, len(one) - 2, len(other) - 2)
+    if shared <= 0 or (shared == 1 and one[-1].is_han):
         return one, other
     return one[:-shared], other[:-shared]
-
-
-def _says_more(longer: str, shorter: str) -> bool:
-    """ "Berlin, Germany" only says more than "Berlin", and "PostgreSQL" than "Postgres"."""
-    return longer.startswith(shorter) and not longer[len(shorter) :].isdigit()
 
 
 def _is_value(words: Sequence[Word]) -> bool:

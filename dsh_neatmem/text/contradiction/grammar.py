@@ -27,8 +27,10 @@ EMPTY_WORDS = word_set("""
     must should shall will let's ok okay oh yes sorry wait btw fyi so well still currently daily nightly that
     exactly only
 """)
-DEFINITE = pattern(r"\b(?:the|my|our)\b|'s\b|的")
-ONE_OF_A_KIND = pattern(r"\b(?:favou?rite|default|preferred|main|primary|current|name)\b|最|默认|名字")
+DEFINITE = pattern(r"^(?:\w+,\ )?(?:the|my|our)\b|'s\b|的")
+PERSONAL = pattern(r"\bmy\b|我(?!们)")
+NAMING = pattern(r"\b(?:name\ is|called|named|call\ me)\b|名字是|叫(?![了你他她])")
+ONE_OF_A_KIND = pattern(r"\b(?:favou?rite|default|preferred|main|primary|current)\b|最|默认")
 ADDITION = pattern(r"\b(?:also|too|another|other|as\ well|both|and|or)\b|也|还|另|和|或|、")
 
 _CHANGE_VERB = (
@@ -57,6 +59,7 @@ _REWRITES = [
     ),
     (r"\b(?:use|uses|using|prefers?|go(?:ing)?\ with)\b", " use "),
     (r"\b(?:is|am|are)\ (?:now\ )?(?:called|named)\b|^call\ me\b|叫做?(?![了你他她])", " name be "),
+    (r"名字|姓名", " name "),
     (r"\b(?:is|are)\ set\ to\b|\b(?:is|am|are)\b|'(?:m|re)\b", " be "),
     (r"'(?:ve|ll)\b|\.js\b", ""),
     (r"[改换]用", " become "),
@@ -64,6 +67,7 @@ _REWRITES = [
     (r"(?<![费应作通信常好调复启禁引可专试])(?:使用|采用|用)(?![户例途法])(?:的是)?", " use "),
     (r"(?:设置?|定)[为成]|(?<![但还总就于可只])是|(?<![因作行认以成])为(?![了什])", " be "),
     (r"(?<![正实存])在|位于", " in "),
+    (r"(?<![需重主只])要(?!求)", " "),
     (
         r"我们|咱们|我|的|了|已经?|目前|都|一律|统一|总是|始终|一直|必须|应该|请|把|将|最近|刚|今年|每|[吧啊哦]",
         " ",
@@ -72,11 +76,11 @@ _REWRITES = [
 # "Moved the backup to 04:45" is "backup become 04:45". Only the past tense tells of a change.
 _CHANGED = pattern(rf"\b(?:{_CHANGE_VERB})(?P<ending>ed|e|)\b(?P<subject>.*?)\ to\b")
 _REPLACED = pattern(r"\breplaced\ (?P<old>.+?)\ (?:with|by)\b")
+_LEFT = pattern(rf"(\b(?:{_CHANGE_VERB})(?:ed|e|)\b.*?)\ from\ (?P<old>(?:\S+\ )??\S+)(?=\ to\b)")
 
 # What a sentence says is over, or is not chosen.
-RETIRED = pattern(rf"""
-    \bfrom\ (?P<left>(?!now\b)(?:\S+\ )??\S+)(?=\ to\b)
-    | ,?\ (?:instead\ of|rather\ than|over(?!\ \d))\ (?P<passed_over>(?:\S+\ )??[^\s,]+)
+_RETIRED = pattern(rf"""
+    ,?\ (?:instead\ of|rather\ than|over(?!\ \d))\ (?P<passed_over>(?:\S+\ )??[^\s,]+)
       (?=,|$|\ (?:for|in|now)\b)
     | ,\ not\ (?P<refused>[^,]+)$
     | 从\ ?(?P<left_chinese>[^,]+?)\ ?(?={_CHINESE_CHANGE})
@@ -123,7 +127,7 @@ TOKEN = pattern(
     "|".join(f"(?P<{shape}>{source})" for shape, source in _SHAPES.items())
     + rf"|`(?P<quoted>[^`]+)`|(?P<word>'s\b|[\w\u00c0-\u024f\u0400-\u04ff]+(?:[-.]\w+)*[+\#]*|[{HAN}=:])"
 )
-_PUNCTUATION = str.maketrans("‘’“”。→", "''\"\".:")
+_PUNCTUATION = str.maketrans("‘’“”。", "''\"\".")
 _LEAD_IN = re.compile(r"([:：])\s*\n\s*(?:[-*•] )?")
 
 
@@ -140,17 +144,21 @@ def plain(sentence: str) -> str:
 
 def with_common_words(sentence: str) -> str:
     """The sentence with one English word for each piece of grammar."""
-    sentence = _REPLACED.sub(r"switched to", sentence)
     sentence = _CHANGED.sub(_as_becoming, sentence, count=1)
     for source, replacement in _REWRITES:
         sentence = pattern(source).sub(replacement, sentence)
     return sentence
 
 
-def replaced_in(sentence: str) -> str:
-    """The X of "replaced X with Y"."""
-    match = _REPLACED.search(sentence)
-    return match["old"] if match else ""
+def without_retired(sentence: str) -> tuple[str, str]:
+    """The sentence without what it says is over, and that: "npm" in "We use pnpm instead of npm"."""
+    if match := _REPLACED.search(sentence):
+        return _REPLACED.sub("switched to", sentence, count=1), match["old"]
+    if match := _LEFT.search(sentence):
+        return _LEFT.sub(r"\1", sentence, count=1), match["old"]
+    if match := _RETIRED.search(sentence):
+        return _RETIRED.sub("", sentence, count=1), match[match.lastgroup or 0]
+    return sentence, ""
 
 
 def _as_becoming(match: re.Match[str]) -> str:

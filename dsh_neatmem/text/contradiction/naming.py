@@ -35,7 +35,7 @@ def affixes(text: str) -> dict[str, str]:
     text = grammar.plain(text)
     if not _AFFIX.search(text) or not _NAMING.search(text):
         return {}
-    text = grammar.RETIRED.sub("", grammar.REASON.sub("", text))
+    text = grammar.without_retired(grammar.REASON.sub("", text))[0]
     found: dict[str, str] = {}
     start = 0
     governed: set[str] = set()
