@@ -43,6 +43,7 @@ class Assertion:
     is_one_of_a_kind: bool  # of a "default" or "favourite" something
     gives_name: bool  # it says what something is called
     is_personal: bool  # it has "my"
+    is_upgrade: bool  # its amount can only be a version
     is_addition: bool  # it has "also" or "and"
 
     @cached_property
@@ -116,8 +117,12 @@ class Assertion:
         return word in self.value or self.words[at - 1].shape == LINK
 
     def _stands_alone(self, at: int, word: Word) -> bool:
-        ends_chinese = word.shape == "number" and word == self.words[-1] and self.words[at - 1].is_han
-        return word.shape in grammar.MEASURES or ends_chinese
+        if word.shape != "number":
+            return word.shape in grammar.MEASURES
+        last = len(self.words) - 1
+        if at == last:  # "端口8080", but not "Fixed bug 12"
+            return self.words[at - 1].is_han
+        return at == last - 1 and at > 1  # "PRs need 2 approvals", but not "Server 2 crashed"
 
 
 @lru_cache(maxsize=4096)
@@ -131,6 +136,8 @@ def read_assertion(
     text = grammar.REASON.sub("", text)
     if fronted := grammar.FRONTED.fullmatch(text):
         text = f"{fronted[2]} {fronted[1]}"
+    elif inverted := grammar.INVERTED.fullmatch(text):
+        text = f"{inverted[2]} is now {inverted[1]}"
     text, retired = grammar.without_retired(text)
     if first_clause_only:
         clause = grammar.FIRST_CLAUSE.match(text)
@@ -148,6 +155,7 @@ def read_assertion(
         is_one_of_a_kind=bool(grammar.ONE_OF_A_KIND.search(text)),
         gives_name=bool(grammar.NAMING.search(text)),
         is_personal=bool(grammar.PERSONAL.search(text)),
+        is_upgrade=bool(grammar.UPGRADE.search(text)),
         is_addition=bool(grammar.ADDITION.search(text)),
     )
     return assertion if assertion.content else None

@@ -21,7 +21,7 @@ def clash(one: Assertion, other: Assertion, closeness: Closeness | None) -> bool
         return one.is_denial != other.is_denial and _wording(one) == _wording(other)
     if one.amount and other.amount:
         return _gives_another_amount(one, one.amount, other, other.amount)
-    return _makes_another_choice(one, other, closeness)
+    return _changes_a_number(one, other) or _makes_another_choice(one, other, closeness)
 
 
 def _wording(assertion: Assertion) -> list[str]:
@@ -71,6 +71,14 @@ def _gives_another_amount(one: Assertion, amount: Word, other: Assertion, other_
     return any(a.is_change and _is_about_the_same(a, b) for a, b in ((one, other), (other, one)))
 
 
+def _changes_a_number(one: Assertion, other: Assertion) -> bool:
+    """ "We target Python 3.12 now". Without the "now", a number after a name may be one label of many."""
+    if not (one.is_change or other.is_change) or len(one.words) != len(other.words):
+        return False
+    differing = [pair for pair in zip(one.words, other.words, strict=True) if pair[0].stem != pair[1].stem]
+    return differing == [(one.words[-1], other.words[-1])] and all(word.is_amount for word in differing[0])
+
+
 def _are_comparable(amount: Word, other: Word) -> bool:
     if amount.shape == other.shape:
         return True
@@ -90,6 +98,8 @@ def _is_about_the_same(change: Assertion, other: Assertion) -> bool:
     left_out = [word for word in other.content if word not in value and word.stem not in change.stems]
     if not left_out:
         return True
+    if change.is_upgrade:  # "We upgraded Postgres to 16" says nothing of its port.
+        return False
     # Only the noun or verb that follows the name may go. "The staging SSH port" is another port.
     first_named = next(at for at, word in enumerate(other.content) if word.stem in named)
     if other.content.index(left_out[0]) < first_named:
@@ -130,7 +140,9 @@ def _makes_another_choice(one: Assertion, other: Assertion, closeness: Closeness
         return False
     if EQUALS in (one.link, other.link):
         return True
-    if one.gives_name and other.gives_name:
+    if all(each.gives_name or each.link == BECOME for each in (one, other)) and (
+        one.gives_name or other.gives_name
+    ):
         # One may have two sisters or two dogs, so a second name need not correct the first.
         is_one_of_many = one.is_personal and len(one.frame) > 1
         return one.is_change or other.is_change or not is_one_of_many
@@ -140,6 +152,8 @@ def _makes_another_choice(one: Assertion, other: Assertion, closeness: Closeness
         return are_rivals
     if _may_be_named(one, other) and _takes_one_name(one, other):
         return True
+    if value[0].stem == other_value[0].stem and not value[0].is_han:  # "pytest fixtures" and "pytest markers"
+        return False
     return _are_alike(one, other, name, other_name, closeness)
 
 
@@ -151,7 +165,7 @@ def _have_one_place(one: Assertion, other: Assertion, *, are_known: bool) -> boo
         if change.link == BECOME and not change.frame:
             # "We switched to pnpm" and "I moved to Berlin" leave it to the value to say what changed.
             return are_known or (held.link in ("in", "at") and _is_one_word(held.subject) and not held.rest)
-        if change.is_change and links <= {BECOME, BE, USE} and _is_about_the_same(change, held):
+        if change.is_change and _is_about_the_same(change, held):
             return are_known or BECOME in links
     return False
 
@@ -160,7 +174,9 @@ def _may_be_named(one: Assertion, other: Assertion) -> bool:
     """Whether both values are names. Chinese has no capitals, but after "moved to" or "live in" comes one."""
     if one.value[0].is_han and other.value[0].is_han:
         is_counted = any(each.value[0].text in _NUMERALS for each in (one, other))
-        is_placed = all(each.link == "in" and len(each.subject) <= 1 for each in (one, other))
+        # 在 also means "busy with", so the verb must be the same: 住在北京, or 在腾讯工作.
+        has_verb = len(one.subject) == 1 or (not one.subject and one.value[-2:] == other.value[-2:])
+        is_placed = one.link == other.link == "in" and has_verb
         return not is_counted and (is_placed or BECOME in (one.link, other.link))
     return _is_named(one.value) and _is_named(other.value)
 
@@ -175,6 +191,8 @@ def _takes_one_name(one: Assertion, other: Assertion) -> bool:
     if one.link == BE or other.link == BE:
         is_chinese = any(word.is_han for word in one.subject)
         return bool(one.frame) and (one.is_definite or one.is_one_of_a_kind or is_chinese)
+    if one.link != USE and one.frame and (one.is_change or other.is_change):  # "Logs go to Loki now"
+        return True
     if one.link == USE:
         return bool(one.rest) and (one.rest[0].text in ("for", "as", "to") or one.rest[0].is_han)
     return one.link in ("in", "at") and (_is_one_word(one.subject) or one.is_definite) and not one.rest

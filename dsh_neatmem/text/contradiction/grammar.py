@@ -25,17 +25,19 @@ NOW = "now"  # stands for every word that only says that there was a change
 EMPTY_WORDS = word_set("""
     a an the i we me us my our user 's do does has have been got please always all every each just really very
     must should shall will let's ok okay oh yes sorry wait btw fyi so well still currently daily nightly that
-    exactly only
+    exactly only version
 """)
 DEFINITE = pattern(r"^(?:\w+,\ )?(?:the|my|our)\b|'s\b|的")
 PERSONAL = pattern(r"\bmy\b|我(?!们)")
 NAMING = pattern(r"\b(?:name\ is|called|named|call\ me)\b|名字是|叫(?![了你他她])")
 ONE_OF_A_KIND = pattern(r"\b(?:favou?rite|default|preferred|main|primary|current)\b|最|默认")
-ADDITION = pattern(r"\b(?:also|too|another|other|as\ well|both|and|or)\b|也|还|另|和|或|、")
+ADDITION = pattern(r"\b(?:also|too|another|other|as\ well|both|and|or|have\ an?)\b|也|还|另|和|或|、|有一?个")
+UPGRADE = pattern(r"\b(?:up|down)grad|[升降]级")
 
-_CHANGE_VERB = (
-    "mov|chang|switch|migrat|upgrad|downgrad|bump|renam|updat|rais|lower|reschedul|increas|reduc|push"
-)
+_CHANGE_VERB = r"""
+    mov|chang|switch|migrat|upgrad|downgrad|bump|renam|updat|rais|lower|reschedul|increas|reduc|push|set
+    |slipp|postpon|delay
+"""
 _CHINESE_CHANGE = "改|换|調整|调整|升级|升|降级|降|迁移|迁|切换|变更|变|涨|推迟|提前|挪|搬家?|更新|改名"
 
 # In order: each is applied to what the ones before have left.
@@ -49,6 +51,7 @@ _REWRITES = [
     (r"\b(?:every|each)\ (?:day|night|morning)\b|\bby\ the\ way\b|每[天晚日周](?![一二三四五六日])", " "),
     (r"\b(?:no\ longer|stop(?:ped)?(?=\ \w+ing)|quit(?=\ \w+ing))\b|不再", " now not "),
     (r"\b(?:dropped|got\ rid\ of|moved\ (?:off|away\ from))\b(?!.*\ to\ )|弃用|停用", " now not use "),
+    (r"^([^,]+?)(?:已经)?不用了$", r" now not use \1"),
     (r"不(?=[^,]+了(?:,|$))", " now not "),
     (r"\b(?:dislikes?|hates?)\b", " not like "),
     (r"讨厌", " not 喜欢"),
@@ -60,6 +63,7 @@ _REWRITES = [
     (r"\b(?:use|uses|using|prefers?|go(?:ing)?\ with)\b", " use "),
     (r"\b(?:is|am|are)\ (?:now\ )?(?:called|named)\b|^call\ me\b|叫做?(?![了你他她])", " name be "),
     (r"名字|姓名", " name "),
+    (r"版本号?", " "),
     (r"\b(?:is|are)\ set\ to\b|\b(?:is|am|are)\b|'(?:m|re)\b", " be "),
     (r"'(?:ve|ll)\b|\.js\b", ""),
     (r"[改换]用", " become "),
@@ -92,6 +96,8 @@ FIRST_CLAUSE = pattern(r"""
     (?P<clause>.{5,}?)(?:[,;]|\ [-–—]|\ and\b)
     (?!\ ?(?:\d{3}\b|(?:but|only|except|unless|if|when|in|on|at|for)\b|[但只仅在除]))
 """)
+# "Jonas is the team lead now" is "The team lead is now Jonas".
+INVERTED = pattern(r"(\w+)\ is\ (?=.*\bnow\b)(?:now\ )?((?:the|our|my)\ [^,]+)")
 FRONTED = pattern(r"((?:in|on|at|for)\ [^,:]{1,40})[,:]\ (.+)")
 
 _UNITS = {
@@ -111,6 +117,7 @@ _SHAPES = {
     "email": r"[\w.+-]+@[\w-]+\.[\w.]+",
     "day": rf"\d{{4}}-\d\d-\d\d|\b{_MONTH}\ \d\d?(?:st|nd|rd|th)?\b"
     rf"|\b\d\d?(?:st|nd|rd|th)?\ (?=[a-z]{{3}}){_MONTH}\b"
+    r"|\b(?:january|february|march|april|june|july|august|september|october|november|december)\b"
     rf"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b|(?:周|星期)[一二三四五六日天]"
     rf"|(?:{_NUMERAL}\ ?月\ ?)?{_NUMERAL}\ ?[号日](?!志)",
     "time": rf"(?:凌晨|早上|上午|中午|下午|晚上)?\ ?(?:\d\d?:\d\d(?:\ ?[ap]m)?|\d\d?\ ?[ap]m\b"
