@@ -4,7 +4,6 @@ import json
 import sqlite3
 import zlib
 
-from dsh_neatmem.text import contradiction
 from fake_server.store import words
 from fake_server.text.terms import topical
 
@@ -22,11 +21,7 @@ def enrol(db: sqlite3.Connection, row: sqlite3.Row) -> None:
         return
     announces_change = bool(row["announces_change"])
     # The assistant says "now" all the time, so only extraction can tell when it reports a change.
-    if (
-        not announces_change
-        and row["speaker"] in ("user", None)
-        and contradiction.tells_of_change(row["text"])
-    ):
+    if not announces_change and row["speaker"] in ("user", None) and _tells_of_change(row["text"]):
         announces_change = True
         db.execute("UPDATE memory_rows SET announces_change = 1 WHERE doc = ?", (row["doc"],))
     if row["kind"] == "episode" and not announces_change:  # What happened stays true.
@@ -65,5 +60,13 @@ def _newest(db: sqlite3.Connection, scope: int, condition: str, order: str) -> l
     return [doc for (doc,) in db.execute(query, (scope, _NEWEST))]
 
 
+def _tells_of_change(text: str) -> bool:
+    from dsh_neatmem.text import contradiction  # slow to import, and a command that only reads never needs it
+
+    return contradiction.tells_of_change(text)
+
+
 def _topics(text: str) -> list[int]:
+    from dsh_neatmem.text import contradiction
+
     return [zlib.crc32(topic.encode()) for topic in contradiction.topics(text)]
