@@ -1,11 +1,13 @@
 """One user's memory on one server: the settings, the client and the ledger that every feature works on."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import anyio
 import httpx
+from anyio.abc import TaskGroup, TaskStatus
 
 from .client import NeatMemClient
 from .config import Settings
@@ -84,4 +86,59 @@ async def open_context(home: Path, settings: Settings) -> AsyncIterator[Context]
         yield Context(home, settings, client, user_ledger)
     finally:
         # Closed apart from the error, which the server's task group would wrap in an ExceptionGroup.
+        await stack.aclose()
+
+
+class LazyContext:
+    """Opens a context on first need. After a failure the next call tries again, so memory returns by itself.
+
+    `on_open` may start background work in the task group that it is given, which ends before the context.
+    """
+
+    def __init__(
+        self,
+        home: Path,
+        settings: Callable[[], Settings],
+        tasks: TaskGroup,
+        on_open: Callable[[Context, TaskGroup], None] | None = None,
+    ) -> None:
+        self.opened: Context | None = None
+        self._home = home
+        self._settings = settings
+        self._tasks = tasks
+        self._on_open = on_open
+        self._opening = anyio.Lock()
+        self._closing = anyio.Event()
+
+    async def get(self) -> Context:
+        if self.opened:
+            return self.opened
+        async with self._opening:
+            context: Context = self.opened or await self._tasks.start(self._hold)
+            return context
+
+    def close(self) -> None:
+        """The context is closed by the time that `tasks` ends. Cancelling `tasks` closes it too."""
+        self._closing.set()
+
+    async def _hold(self, task_status: TaskStatus[Context]) -> None:
+        # A task of its own, since the bundled server must be left in the task that entered it.
+        async with open_context(self._home, self._settings()) as context, anyio.create_task_group() as work:
+            if self._on_open:
+                self._on_open(context, work)
+            self.opened = context
+            task_status.started(context)
+            await self._closing.wait()
+            work.cancel_scope.cancel()
+
+
+@asynccontextmanager
+async def lazy_context(home: Path, settings: Callable[[], Settings]) -> AsyncIterator[LazyContext]:
+    """A `LazyContext` for a caller that has no task group. Errors pass through as they are."""
+    stack = AsyncExitStack()
+    try:
+        lazy = LazyContext(home, settings, await stack.enter_async_context(anyio.create_task_group()))
+        stack.callback(lazy.close)
+        yield lazy
+    finally:
         await stack.aclose()

@@ -13,7 +13,6 @@ from typing import Literal
 import anyio
 
 from .. import __version__
-from ..capture.outbox import backlog
 from ..config import Settings
 from ..context import Context, data_folder
 from ..curation import catalog, cleanup, distil, projections
@@ -22,6 +21,7 @@ from ..dsh import profile as profiles
 from ..errors import Error, NeatMemError
 from ..instructions import Instructions
 from ..ledger import notes
+from ..ledger.outbox import backlog
 from ..model.scopes import UNOWNED, View
 from ..recall.audit import latest_recalls
 from .common import count

@@ -13,6 +13,7 @@ from ..errors import LedgerError
 from ..files import private_folder
 from .migrations import MIGRATIONS
 
+_OLDEST_SQLITE = (3, 35)  # for RETURNING and DROP COLUMN
 _LOCK_WAIT_S = 5
 _REMEDIES = {
     sqlite3.SQLITE_BUSY: "is locked by another program. Close that program",
@@ -44,6 +45,11 @@ class Ledger:
 
     @classmethod
     async def open(cls, folder: Path) -> "Ledger":
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise LedgerError(
+                f"The ledger needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+                "Use a newer Python, such as one from `uv python install`."
+            )
         ledger = cls(folder)
         try:
             with ledger._explained():
@@ -71,6 +77,10 @@ class Ledger:
         """The first column of the first row, or None."""
         found = self.rows(sql, *values)
         return found[0][0] if found else None
+
+    def data_version(self) -> int:
+        """A number that changes whenever this process or another has written."""
+        return int(self.value("PRAGMA data_version"))
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[sqlite3.Connection]:

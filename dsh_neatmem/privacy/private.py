@@ -6,9 +6,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Set
 
-from ..text.patterns import HAN
+from ..text.characters import HAN
+from ..text.everyday import is_everyday
 from ..text.sentences import split
-from ..text.vocabulary import EVERYDAY_CHINESE, EVERYDAY_WORDS, FUNCTION_WORDS
+from ..text.stopwords import STOP_WORDS
+from ..text.vocabulary import EVERYDAY_CHINESE
 
 MAX_FINGERPRINTS = 20_000
 
@@ -21,7 +23,6 @@ _EVERYDAY_CHINESE = re.compile("|".join(sorted(EVERYDAY_CHINESE, key=lambda word
 _CODE_WORD = re.compile(
     r"(?:word|name|code|phrase|answer) is:? \W?(\w+)|(?:called|named) \W?(\w+)", re.IGNORECASE
 )
-_ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly", "er", "est")
 _HAN_FUNCTION_WORDS = frozenset("的了是在我你您")
 # A run is this long when words count 2 and Chinese characters 1.
 _RUN = 6
@@ -80,7 +81,7 @@ def _plain(text: str) -> str:
 def _content(text: str) -> list[str]:
     """Without function words, so that "my sister" is found in "your sister"."""
     tokens = _TOKEN.findall(text.casefold())
-    return [token for token in tokens if token not in FUNCTION_WORDS and token not in _HAN_FUNCTION_WORDS]
+    return [token for token in tokens if token not in STOP_WORDS and token not in _HAN_FUNCTION_WORDS]
 
 
 def _weight(token: str) -> int:
@@ -114,12 +115,12 @@ def _telling_parts(span: str) -> Iterator[str]:
         yield from (word for word in _content(match[1] or match[2]) if _weight(word) == 2)
     for match in _TOKEN.finditer(span):
         token, word = match[0], match[0].casefold()
-        if len(word) < 2 or word in FUNCTION_WORDS:
+        if len(word) < 2 or word in STOP_WORDS:
             continue
         if not word.isalpha():
             if len(word) >= 3 and not _is_year(word):
                 yield word
-        elif not _is_everyday(word):
+        elif not is_everyday(word):
             if (short and len(word) >= 3) or not token.islower():
                 yield word
         elif token.istitle() and span[max(0, match.start() - 2) : match.start()].rstrip(" ").isalpha():
@@ -142,15 +143,6 @@ def _numbers(text: str) -> Iterator[str]:
 
 def _is_year(word: str) -> bool:
     return len(word) == 4 and "2020" <= word <= "2039"
-
-
-def _is_everyday(word: str) -> bool:
-    bases = (word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending))
-    return any(
-        not EVERYDAY_WORDS.isdisjoint((base, base + "e", base[:-1] + "y" if base[-1:] == "i" else base))
-        or (base[-1:] == base[-2:-1] and base[:-1] in EVERYDAY_WORDS)
-        for base in bases
-    )
 
 
 def _hashes(parts: Iterable[str], key: bytes) -> Iterator[int]:

@@ -50,6 +50,13 @@ def mask(text: str) -> str:
     return text
 
 
+def is_telling(secret: str) -> bool:
+    """Whether to mask this value wherever it comes again. A default such as "postgres" is also a word."""
+    from .secret_rules.words import is_ordinary
+
+    return not is_ordinary(secret)
+
+
 def _plain(text: str) -> tuple[str, list[int]]:
     """`text` in ASCII forms without invisible characters, and where in the result each of those stood."""
     gaps = [match.start() - count for count, match in enumerate(_INVISIBLE.finditer(text))]
