@@ -48,7 +48,8 @@ def _retires(change: Assertion, other: Assertion) -> bool:
 
 def _opens(assertion: Assertion, stems: frozenset[str]) -> bool:
     """Chinese marks no end of a value: 空格 opens 空格缩进."""
-    return assertion.value[0].is_han and _stems(assertion.value[: len(stems)]) == stems
+    opening = assertion.value[: len(stems)]
+    return _stems(opening) == stems and opening[0].is_han
 
 
 def _gives_another_amount(one: Assertion, amount: Word, other: Assertion, other_amount: Word) -> bool:

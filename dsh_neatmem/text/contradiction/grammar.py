@@ -123,7 +123,7 @@ _SHAPES = {
     "time": rf"(?:凌晨|早上|上午|中午|下午|晚上)?\ ?(?:\d\d?:\d\d(?:\ ?[ap]m)?|\d\d?\ ?[ap]m\b"
     rf"|{_NUMERAL}\ ?点(?:半|\ ?\d+\ ?分?)?)|(?<=at\ )\d\d?$",
     **{shape: rf"{_NUMERAL}[\ -]?(?:{units})(?![a-z])" for shape, units in _UNITS.items()},
-    "path": r"[\w.~-]*/[\w./~-]*|[a-z][\w-]*(?:\.[a-z][\w-]*)+",
+    "path": r"(?=[./~-]*\w)[\w.~-]*/[\w./~-]*|[a-z][\w-]*(?:\.[a-z][\w-]*)+",
     "number": r"[v$¥€]?\d+(?:[.,]\d+)*(?:\.x)?k?(?![\w-])",
 }
 # Shapes that are values wherever they stand. A bare number may instead be a label, as in "server 1".

@@ -13,20 +13,23 @@ _AFFIX = pattern(
 )
 # How any such rule is put. What is left of a sentence without these is what the rule governs.
 _NAMING = pattern(r"""
-    \b(?:(?:start|begin|end|prefix|suffix)(?:s|es|ed|ing|ning)?|nam(?:e|es|ed|ing)|(?<=when\ )\w+ing)\b
+    \b(?:(?:start|begin|end|prefix|suffix)(?:s|es|ed|ing|ning)?|nam(?:e|es|ed|ing))\b
     |名[字称]?|命名|[前后]缀|开头|结尾|加上?|带上?|以(?!后)|要
 """)
 _HEAD = pattern(r"\bnames?\b|名")
+_WHEN_DOING = pattern(r"\bwhen\ (?:you(?:'re|\ are)\ )?\w+ing\b")
+_ONGOING = pattern(r"(?:'re|\bare)\ (?:now\ )?\w+ing\b")  # "We're now standardizing…"
 _BREAK = " of "  # a link, which ends a phrase and qualifies nothing
 _QUALIFYING = ("in", "for", "on")
 
 
 def gives_another_affix(later: str, earlier: str) -> bool:
     held = affixes(earlier)
-    if len(held) != 1:  # A rule that gives two is only half outdated by a change of one.
+    if not held:
         return False
-    [(place, affix)] = held.items()
-    return affixes(later).get(place, affix) != affix
+    given = affixes(later)
+    # A rule that gives a prefix and a suffix still holds in part if only one of them changes.
+    return held.keys() <= given.keys() and any(given[place] != affix for place, affix in held.items())
 
 
 @lru_cache(maxsize=2048)
@@ -68,7 +71,8 @@ def _qualifiers(phrases: list[tuple[str, list[str]]]) -> set[str]:
 
 def _phrases(clause: str) -> list[tuple[str, list[str]]]:
     """Each run of content words, with the link that leads it."""
-    clause = pattern(r"\bwhen\ \w+ing\b").sub(" for ", clause)
+    clause = _WHEN_DOING.sub(" for ", clause)
+    clause = _ONGOING.sub(_BREAK, clause)
     clause = _NAMING.sub(_BREAK, clause).replace(",", _BREAK)
     words = [word for word in read_words(clause) if word.shape == LINK or not _is_empty(word)]
     phrases = []
