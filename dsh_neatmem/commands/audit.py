@@ -23,7 +23,12 @@ _MODES = {
 @command(
     "session",
     "Show or set a conversation's mode",
-    arg("mode", "the new mode", nargs="?", choices=list(_MODES)),
+    arg(
+        "mode",
+        "the new mode; default makes it follow the default again",
+        nargs="?",
+        choices=[*_MODES, "default"],
+    ),
     SESSION,
     arg("--default", "the mode of conversations that have none of their own", action="store_true"),
 )
@@ -32,10 +37,17 @@ async def session(call: Call, mode: str | None, session: str | None, default: bo
 
     context = await call.context()
     chosen = None if default else conversation_of(call, context, session).id
+    if mode == "default" and default:
+        raise InputError("--default sets the default itself. Give it a mode.")
     if mode:
-        await set_mode(context.user_ledger, chosen, mode)
+        await set_mode(context.user_ledger, chosen, None if mode == "default" else mode)
     now = mode_of(context.user_ledger, chosen) if chosen else default_mode(context.user_ledger)
-    subject = "By default memory" if default else "Here memory" if call.session else f"In {chosen} memory"
+    if default:
+        subject = "By default memory"
+    elif call.session:
+        subject = "Here memory"
+    else:
+        subject = f"In {chosen} memory"
     return Result({"session": chosen, "mode": now}, f"{subject} is {now}: {_MODES[now]}.")
 
 
@@ -97,7 +109,8 @@ async def why(call: Call, id: str | None, session: str | None) -> Result:
 def _cells(cost: Cost) -> list[str]:
     if cost.tokens is None:
         return ["unknown", "unknown"]
-    return [f"{'~' * cost.estimated}{cost.tokens:,}", f"{cost.bytes:,}"]
+    about = "~" if cost.estimated else ""
+    return [f"{about}{cost.tokens:,}", f"{cost.bytes:,}"]
 
 
 @command("cost", "Show the tokens and bytes that memory has cost")

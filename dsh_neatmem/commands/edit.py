@@ -1,29 +1,23 @@
-"""The user's own writes, and taking memories out of use."""
+"""The user's own writes: a memory's text, kind, pin and scope."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from .browse import TRASH_IS_LOCAL, list_
-from .common import ID, IDS, PROJECT, SESSION, begin, changed, conversation_of, count, finish, in_project
+from .common import ID, IDS, PROJECT, SESSION, begin, changed, conversation_of, finish, found, in_project
 from .table import Call, Result, arg, command, text
 
 if TYPE_CHECKING:
     from ..context import Context
     from ..curation.entries import Entry
+    from ..model.memories import Kind
     from ..model.scopes import View
 
 _SCOPES = ["user", "project", "session"]
-_YES = arg("--yes", "do not ask", action="store_true")
-
-
-async def found(call: Call, ids: list[str]) -> tuple[Context, list[Entry]]:
-    from ..curation.catalog import find
-
-    context, view = await begin(call)
-    return context, await find(context, view, ids)
+_KINDS = {"rule": "a rule", "fact": "a fact", "episode": "an episode"}
 
 
 async def _target(
@@ -31,18 +25,32 @@ async def _target(
 ) -> tuple[Context, View]:
     context, view = await begin(call)
     view = await in_project(call, context, view, project)
-    return context, replace(
-        view, session=conversation_of(call, context, session).id
-    ) if scope == "session" else view
+    if scope == "session":
+        view = replace(view, session=conversation_of(call, context, session).id)
+    return context, view
 
 
 def _masking(stored: str, typed: str) -> str:
     return " A secret in it was masked." if stored.count("[secret]") > typed.count("[secret]") else ""
 
 
+async def _room_warning(call: Call, context: Context, pinned: Sequence[Entry]) -> str:
+    from ..recall.room import pins_left_out
+
+    lines = await pins_left_out(context, context.view(call.cwd, call.session), pinned)
+    if not lines:
+        return ""
+    ids = ", ".join(line.id[:8] for line in lines)
+    return (
+        f"The briefing has no room for the pinned {ids}, so it is not sent."
+        " Shorten it, unpin another, or raise briefingMaxChars."
+    )
+
+
 @command(
     "remember",
     "Store a memory as you write it",
+    arg("--rule", "make it a rule, which every conversation's briefing has", action="store_true"),
     arg("--scope", "by default user for what is about you, else project", choices=_SCOPES),
     PROJECT,
     SESSION,
@@ -50,22 +58,28 @@ def _masking(stored: str, typed: str) -> str:
     text("text", "what to remember"),
 )
 async def remember(
-    call: Call, text: str, scope: str | None, project: str | None, session: str | None, pin: bool
+    call: Call, text: str, rule: bool, scope: str | None, project: str | None, session: str | None, pin: bool
 ) -> Result:
     from ..curation import edits
     from ..model.scopes import label
 
-    scope = scope or ("session" if session else "project" if project else None)
+    if scope is None and session:
+        scope = "session"
+    if scope is None and project:
+        scope = "project"
     context, view = await _target(call, scope, project, session)
-    entry, is_new = await edits.remember(context, view, text, scope)
+    entry, is_new = await edits.remember(context, view, text, scope, "rule" if rule else None)
     if entry.record.state != "active":
         raise InputError(f"{entry.record.note} It is kept as pending memory {entry.id[:8]}.")
+    warning = ""
     if pin:
         await edits.pin(context, [entry], True)
         entry.record.pinned = True
+        warning = await _room_warning(call, context, [entry])
     await finish(call)
-    said = f"{'Remembered' if is_new else 'Already remembered'} as {entry.id[:8]} ({label(entry.owner)})."
-    return Result(entry.as_json(), said + _masking(entry.record.text, text))
+    verb = "Remembered" if is_new else "Already remembered"
+    said = f"{verb} as {entry.id[:8]} ({label(entry.owner)}, {entry.record.kind})."
+    return Result(entry.as_json(), said + _masking(entry.record.text, text), warning)
 
 
 @command("edit", "Replace a memory's text", ID, text("text", "the new text"))
@@ -83,29 +97,44 @@ async def revert(call: Call, id: str) -> Result:
     from ..curation import edits
 
     context, [entry] = await found(call, [id])
-    edits.require([entry], "active", "pending", "archived")
     stored = await edits.revert(context, entry)
     await finish(call)
     return Result({"id": entry.id, "text": stored}, f"{entry.id[:8]} says again: {stored}")
 
 
-async def _pin(call: Call, ids: list[str], pinned: bool) -> Result:
+@command(
+    "kind",
+    "Make memories rules, facts or episodes",
+    IDS,
+    arg("kind", "a rule is in every briefing; the others are found by search", choices=list(_KINDS)),
+)
+async def kind(call: Call, ids: list[str], kind: Kind) -> Result:
     from ..curation import edits
 
     context, entries = await found(call, ids)
-    await edits.pin(context, entries, pinned)
+    await edits.set_kind(context, entries, kind)
     await finish(call)
-    return changed(entries, "Pinned {}." if pinned else "Unpinned {}.")
+    return changed(entries, f"Made {{}} {_KINDS[kind] if len(entries) == 1 else kind + 's'}.")
 
 
 @command("pin", "Put memories in every conversation's briefing", IDS)
 async def pin(call: Call, ids: list[str]) -> Result:
-    return await _pin(call, ids, True)
+    from ..curation import edits
+
+    context, entries = await found(call, ids)
+    await edits.pin(context, entries, True)
+    await finish(call)
+    return changed(entries, "Pinned {}.", await _room_warning(call, context, entries))
 
 
 @command("unpin", "Take memories out of the briefing", IDS)
 async def unpin(call: Call, ids: list[str]) -> Result:
-    return await _pin(call, ids, False)
+    from ..curation import edits
+
+    context, entries = await found(call, ids)
+    await edits.pin(context, entries, False)
+    await finish(call)
+    return changed(entries, "Unpinned {}.")
 
 
 @command(
@@ -127,73 +156,9 @@ async def scope(
         raise InputError("Give either ids or --unowned.")
     context, view = await _target(call, scope, project, session)
     owner, entries = edits.owner_for(view, scope), await catalog.find(context, view, ids)
-    for state in ("active", "pending") if unowned else ():
-        entries += await catalog.every(context, catalog.Where(View(everything=True), state, "unowned"))
+    if unowned:
+        entries += await catalog.every(context, catalog.Where(View(everything=True), "active", "unowned"))
+        entries += await catalog.every(context, catalog.Where(View(everything=True), "pending", "unowned"))
     await edits.rescope(context, entries, owner, call.progress)
     await finish(call, is_bulk=unowned)
     return changed(entries, f"Moved {{}} to {label(owner)}.")
-
-
-async def change_state(call: Call, ids: list[str], operation: str, sentence: str) -> Result:
-    from ..curation import edits
-
-    context, entries = await found(call, ids)
-    await getattr(edits, operation)(context, entries, call.progress)
-    await finish(call)
-    return changed(entries, sentence)
-
-
-@command("archive", "Take memories out of use, and keep them", IDS)
-async def archive(call: Call, ids: list[str]) -> Result:
-    return await change_state(call, ids, "archive", "Archived {}. `restore` undoes it.")
-
-
-@command("delete", "Move memories to the trash", IDS)
-async def delete(call: Call, ids: list[str]) -> Result:
-    return await change_state(call, ids, "trash", "Moved {} to the trash. `restore` undoes it.")
-
-
-@command("restore", "Bring memories back from the archive or the trash", IDS)
-async def restore(call: Call, ids: list[str]) -> Result:
-    return await change_state(call, ids, "restore", "Restored {}.")
-
-
-@command(
-    "trash list",
-    "List the trash",
-    arg("--limit", "how many", type=int, default=50),
-    arg("--cursor", "go on from an earlier page"),
-)
-async def trash_list(call: Call, limit: int, cursor: str | None) -> Result:
-    from ..curation.catalog import kept_counts
-
-    if call.session is None:
-        return await list_(call, limit, cursor, state="trashed", scope=None, project=None)
-    number = kept_counts(*await begin(call))["trashed"]
-    return Result({"count": number}, f"The trash holds {count(number)} of this scope. {TRASH_IS_LOCAL}")
-
-
-async def _erase(call: Call, context: Context, entries: list[Entry], yes: bool) -> Result:
-    from ..curation.edits import require
-    from ..curation.erase import erase
-
-    require(entries, "trashed")
-    question = f"Delete {count(len(entries))} for good?"
-    if entries and not (yes or call.confirm(question)):
-        raise InputError(f"{question} Nothing was deleted. To confirm, run it again with --yes.")
-    remarks = await erase(context, entries)
-    said = f"Deleted {count(len(entries))} for good." if entries else "The trash is empty."
-    return Result({"ids": [entry.id for entry in entries], "remarks": remarks}, " ".join([said, *remarks]))
-
-
-@command("trash delete", "Delete memories in the trash for good", IDS, _YES)
-async def trash_delete(call: Call, ids: list[str], yes: bool) -> Result:
-    return await _erase(call, *await found(call, ids), yes)
-
-
-@command("trash empty", "Delete all in the trash for good", _YES)
-async def trash_empty(call: Call, yes: bool) -> Result:
-    from ..curation.catalog import Where, every
-
-    context, view = await begin(call)
-    return await _erase(call, context, await every(context, Where(view, "trashed")), yes)

@@ -1,31 +1,34 @@
 """Finding, listing and searching memories, in every state."""
 
 import json
+import math
 import re
-import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import anyio
 
-from ..client import Memory, is_memory_id
+from ..client import Memory, Message, is_memory_id
 from ..context import Context
 from ..errors import InputError, NotFound
+from ..ledger.memories import MemoryRow, MemoryRows
 from ..model.block import ID_CHARS
-from ..model.memories import Scope, State
-from ..model.scopes import View, run_id, scope_filter, scope_of, session_owner
-from ..privacy.sanitize import query_text
+from ..model.memories import State
+from ..model.scopes import View
 from ..text.similar import normal, words
-from .entries import Entry, describe, from_row, is_tombstoned
+from .entries import Entry, describe, from_rows, is_tombstoned
+from .judging import with_worded_rules
+from .where import Where as Where
 
 STATES: tuple[State, ...] = ("active", "pending", "archived", "trashed")
-Progress = Callable[[str, int, int | None], None]
+Progress = Callable[[str, int, int | None], None]  # takes a label, how many are done, and of how many
 T = TypeVar("T")
 _CHUNK = 500
-_MODEL_LOAD_S = 10
+_ID_PREFIX = re.compile(r"[0-9a-f][0-9a-f-]{0,35}")
+_MOST_WITH_ONE_PREFIX = 20
 
 
 def quietly(label: str, done: int, total: int | None) -> None:
@@ -33,50 +36,9 @@ def quietly(label: str, done: int, total: int | None) -> None:
 
 
 @dataclass(frozen=True)
-class Where:
-    """A part of what a view sees."""
-
-    view: View
-    state: State | Literal["arriving"] = "active"
-    scope: Scope | None = None
-    owners: tuple[str, ...] = ()
-    session: str | None = None  # only what came from, or belongs to, this conversation
-
-    @property
-    def filters(self) -> dict[str, Any]:
-        clauses = [scope_filter(self.scope)] if self.scope and not self.owners else []
-        if self.owners:
-            clauses.append({"agent_id": {"in": list(self.owners)}})
-        if self.session:
-            clauses.append(
-                {"OR": [{"run_id": run_id(self.session)}, {"agent_id": session_owner(self.session)}]}
-            )
-        return self.view.filters | ({"AND": clauses} if clauses else {})
-
-    def admits(self, owner: str) -> bool:
-        in_part = owner in self.owners if self.owners else self.scope in (None, scope_of(owner))
-        return in_part and self.view.sees(owner)
-
-
-@dataclass(frozen=True)
 class Listing:
     entries: list[Entry]
-    next: str | None = None
-
-
-def _visible(context: Context, where: Where, memories: Sequence[Memory]) -> list[Entry]:
-    entries = describe(context, memories)
-    return [entry for entry in entries if where.admits(entry.owner) and not is_tombstoned(context, entry)]
-
-
-async def from_ledger_row(context: Context, row: sqlite3.Row) -> Entry | None:
-    """None if it was erased, or another client has deleted it."""
-    if row["record"]:
-        return from_row(row)
-    with suppress(NotFound):
-        if row["server_id"]:
-            return next(iter(describe(context, [await context.client.get(row["server_id"])])), None)
-    return None
+    next: str | None = None  # the cursor for more
 
 
 async def together(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
@@ -95,16 +57,58 @@ async def together(jobs: Sequence[Callable[[], Awaitable[T]]]) -> list[T]:
     return [results[place] for place in range(len(jobs))]
 
 
-async def _matches(context: Context, prefix: str) -> list[Entry]:
-    sql = "SELECT * FROM memories WHERE realm = ?1 AND id >= ?2 AND id < ?2 || 'g' LIMIT 20"
-    rows = context.user_ledger.rows(sql, prefix)
-    found = [entry for row in rows if (entry := await from_ledger_row(context, row))]
-    if is_memory_id(prefix) and not rows:
-        with suppress(NotFound):
-            found += describe(context, [await context.client.get(prefix)])
-    elif not found or len(prefix) < ID_CHARS:  # one that was shown needs no scan of NeatMem
-        found += describe(context, await context.client.starting_with(prefix, limit=20))
-    return list({entry.id: entry for entry in found}.values())
+async def visible(context: Context, where: Where, memories: Sequence[Memory]) -> list[Entry]:
+    entries = await with_worded_rules(context, describe(context, memories))
+    return [entry for entry in entries if where.admits(entry.record) and not is_tombstoned(context, entry)]
+
+
+async def server_filters(context: Context, where: Where) -> dict[str, Any]:
+    """NeatMem cannot filter by a kind that we tell from the wording."""
+    if where.kind == "rule" and not await context.client.supports("judge"):
+        return replace(where, kind=None).filters
+    return where.filters
+
+
+async def _from_server(context: Context, server_id: str) -> Entry | None:
+    with suppress(NotFound):
+        entries = describe(context, [await context.client.get(server_id)])
+        return next(iter(await with_worded_rules(context, entries)), None)
+    return None
+
+
+async def _from_row(context: Context, row: MemoryRow) -> Entry | None:
+    if row.record:
+        return from_rows(context, [row])[0]
+    if row.server_id is None:
+        return None
+    entry = await _from_server(context, row.server_id)
+    if entry is None and row.id != row.server_id and is_memory_id(row.id):
+        return await _from_server(context, row.id)  # The store is from before the memory was moved.
+    return entry
+
+
+async def get(context: Context, memory_id: str) -> Entry | None:
+    """The memory with just this id. None if it was erased, or another client has deleted it."""
+    row = MemoryRows(context.user_ledger).get(memory_id)
+    if row:
+        return await _from_row(context, row)
+    return await _from_server(context, memory_id) if is_memory_id(memory_id) else None
+
+
+async def starting_with(context: Context, prefix: str) -> list[Entry]:
+    """The memories, in any state and scope, whose id begins so."""
+    if not _ID_PREFIX.fullmatch(prefix):
+        return []
+    if is_memory_id(prefix):
+        found = [await get(context, prefix)]
+    else:
+        rows = MemoryRows(context.user_ledger).starting_with(prefix, _MOST_WITH_ONE_PREFIX)
+        found = [await _from_row(context, row) for row in rows]
+        # A prefix as long as those that we show is unique, which saves reading all of NeatMem.
+        if not any(found) or len(prefix) < ID_CHARS:
+            memories = await context.client.starting_with(prefix, limit=_MOST_WITH_ONE_PREFIX)
+            found += [await _from_server(context, memory.id) for memory in memories]
+    return list({entry.id: entry for entry in found if entry}.values())
 
 
 async def find(context: Context, view: View, ids: Sequence[str]) -> list[Entry]:
@@ -112,11 +116,13 @@ async def find(context: Context, view: View, ids: Sequence[str]) -> list[Entry]:
     entries: dict[str, Entry] = {}
     for typed in ids:
         prefix = typed.strip("[], ").lower()
-        if not re.fullmatch(r"[0-9a-f][0-9a-f-]{0,35}", prefix):
+        if not _ID_PREFIX.fullmatch(prefix):
             raise InputError(f"{typed[:60]!r} is not a memory id.")
-        matches = [entry for entry in await _matches(context, prefix) if view.sees(entry.owner)]
+        matches = [entry for entry in await starting_with(context, prefix) if view.sees(entry.owner)]
+        if not matches and view.everything:
+            raise NotFound(f"There is no memory {prefix}.", 404)
         if not matches:
-            raise NotFound(f"There is no memory {prefix}{'' if view.everything else ' in this scope'}.", 404)
+            raise NotFound(f"There is no memory {prefix} in this scope.", 404)
         if len(matches) > 1:
             raise InputError(f"Several memories start with {prefix}. Give more of the id.")
         entries[matches[0].id] = matches[0]
@@ -126,20 +132,31 @@ async def find(context: Context, view: View, ids: Sequence[str]) -> list[Entry]:
 async def _kept(context: Context, where: Where, cursor: str | None = None) -> AsyncIterator[Entry]:
     """Those that the ledger holds, last changed first."""
     try:
-        changed_at, memory_id = json.loads(cursor) if cursor else (float("inf"), "")
-        after = (float(changed_at), str(memory_id))
+        changed_at, memory_id = json.loads(cursor) if cursor else (math.inf, "")
+        before = (float(changed_at), str(memory_id))
     except (ValueError, TypeError):
         raise InputError("That cursor is not from this list.") from None
-    sql = (
-        "SELECT * FROM memories WHERE realm = ? AND state = ? AND (changed_at, id) < (?, ?)"
-        " ORDER BY changed_at DESC, id DESC LIMIT ?"
-    )
-    while rows := context.user_ledger.rows(sql, where.state, *after, _CHUNK):
-        for row in rows:
-            if where.admits(row["owner"]):
-                yield from_row(row)
-        after = rows[-1]["changed_at"], rows[-1]["id"]
+    while rows := MemoryRows(context.user_ledger).in_state(where.state, before, _CHUNK):
+        for entry in from_rows(context, rows):
+            if where.admits(entry.record):
+                yield entry
+        before = rows[-1].changed_at, rows[-1].id
         await anyio.lowlevel.checkpoint()
+
+
+async def _active_page(context: Context, where: Where, size: int, cursor: str | None) -> Listing:
+    if await server_filters(context, where) != where.filters:  # Few of what the server sends would be ours.
+        if cursor and not cursor.isdecimal():
+            raise InputError("That cursor is not from this list.")
+        matching, end = await every(context, where), int(cursor or 0) + size
+        return Listing(matching[end - size : end], str(end) if end < len(matching) else None)
+    entries: list[Entry] = []
+    while True:
+        found = await context.client.page(filters=where.filters, size=size - len(entries), cursor=cursor)
+        entries += await visible(context, where, await context.client.whole(found.results))
+        cursor = found.next
+        if cursor is None or len(entries) == size:
+            return Listing(entries, cursor)
 
 
 async def page(context: Context, where: Where, size: int = 50, cursor: str | None = None) -> Listing:
@@ -147,29 +164,38 @@ async def page(context: Context, where: Where, size: int = 50, cursor: str | Non
     if not 1 <= size <= 1000:
         raise InputError(f"The limit is {size}; it must be from 1 to 1000.")
     if where.state == "active":
-        found = await context.client.page(filters=where.filters, size=size, cursor=cursor)
-        return Listing(_visible(context, where, found.results), found.next)
+        return await _active_page(context, where, size, cursor)
     entries: list[Entry] = []
     async for entry in _kept(context, where, cursor):
         if len(entries) == size and (last := entries[-1].row):
-            return Listing(entries, json.dumps([last["changed_at"], last["id"]], separators=(",", ":")))
+            return Listing(entries, json.dumps([last.changed_at, last.id], separators=(",", ":")))
         entries.append(entry)
     return Listing(entries)
+
+
+async def server_chunks(
+    context: Context, where: Where, progress: Progress = quietly, *, whole: bool = False
+) -> AsyncIterator[list[Memory]]:
+    """All that the server has for these filters, a part at a time."""
+    chunk: list[Memory] = []
+    read = 0
+    filters = await server_filters(context, where)
+    async for memory in context.client.memories(filters=filters, page_size=_CHUNK, whole=whole):
+        chunk.append(memory)
+        if len(chunk) == _CHUNK:
+            yield chunk
+            chunk = []
+            read += _CHUNK
+            progress("Reading memories", read, None)
+            await anyio.lowlevel.checkpoint()
+    yield chunk
 
 
 async def active_chunks(
     context: Context, where: Where, progress: Progress = quietly, *, whole: bool = False
 ) -> AsyncIterator[list[Entry]]:
-    chunk: list[Memory] = []
-    read = 0
-    async for memory in context.client.memories(filters=where.filters, page_size=_CHUNK, whole=whole):
-        chunk.append(memory)
-        if len(chunk) == _CHUNK:
-            yield _visible(context, where, chunk)
-            chunk.clear()
-            progress("Reading memories", read := read + _CHUNK, None)
-            await anyio.lowlevel.checkpoint()
-    yield _visible(context, where, chunk)
+    async for chunk in server_chunks(context, where, progress, whole=whole):
+        yield await visible(context, where, chunk)
 
 
 async def every(
@@ -187,77 +213,51 @@ async def everything(context: Context, progress: Progress = quietly, *, whole: b
     return [entry for where in parts for entry in await every(context, where, progress, whole=whole)]
 
 
+def _share_of_words(query: str, text: str) -> float:
+    if normal(query) and normal(query) in normal(text):
+        return 1
+    wanted = words(query)
+    return len(wanted & words(text)) / len(wanted) if wanted else 0
+
+
 async def search(
     context: Context, where: Where, query: str, limit: int, threshold: float, *, rerank: bool = False
 ) -> list[Entry]:
     """Best first. The server ranks active memories; the others are matched by their words."""
-    if not (query := query_text(query)):
+    from ..privacy.sanitize import query_text  # Its patterns take long to compile, and `list` needs none.
+
+    query = query_text(query)
+    if not query:
         raise InputError("The query is empty.")
     if not 1 <= limit <= 200:
         raise InputError(f"The limit is {limit}; it must be from 1 to 200.")
     if where.state == "active":
+        filters = await server_filters(context, where)
         hits = await context.client.search(
-            query, filters=where.filters, top_k=limit, threshold=threshold, rerank=rerank
+            query, filters=filters, top_k=limit, threshold=threshold, rerank=rerank
         )
-        return _visible(context, where, hits)
-    wanted, phrase = words(query), normal(query)
-    scored = [
-        (share, entry)
-        async for entry in _kept(context, where)
-        for text in [entry.record.text]
-        if (
-            share := 1
-            if phrase and phrase in normal(text)
-            else len(wanted & words(text)) / (len(wanted) or 1)
-        )
-        >= max(threshold, 0.01)
-    ]
-    return [entry for _, entry in sorted(scored, key=lambda pair: -pair[0])[:limit]]
-
-
-async def model_loaded(context: Context) -> None:
-    """Wait a moment for the bundled server's model, without which a new process searches by words alone."""
-    for _ in range(_MODEL_LOAD_S * 20):
-        stats = await context.client.stats()
-        if not stats or stats["search"]["detail"] != "the model is loading":
-            return
-        await anyio.sleep(0.05)
+        return await visible(context, where, await context.client.whole(hits))
+    scored = [(_share_of_words(query, entry.record.text), entry) async for entry in _kept(context, where)]
+    scored.sort(key=lambda pair: pair[0], reverse=True)
+    return [entry for share, entry in scored[:limit] if share > 0 and share >= threshold]
 
 
 async def pinned(context: Context, view: View, limit: int) -> list[Entry]:
     """Last pinned first."""
-    sql = (
-        "SELECT * FROM memories INDEXED BY memories_pinned WHERE realm = ? AND pinned AND state = 'active'"
-        " ORDER BY changed_at DESC"
-    )
-    rows = [row for row in context.user_ledger.rows(sql) if view.sees(row["owner"])][:limit]
-    return [
-        entry for entry in await together([partial(from_ledger_row, context, row) for row in rows]) if entry
-    ]
+    rows = [row for row in MemoryRows(context.user_ledger).pinned() if view.sees(row.owner)]
+    found = await together([partial(_from_row, context, row) for row in rows[:limit]])
+    return [entry for entry in found if entry]
 
 
-async def active_by_owner(context: Context) -> dict[str, int]:
-    if stats := await context.client.stats():
-        return {scope["agent_id"] or "": scope["facts"] + scope["episodes"] for scope in stats["scopes"]}
-    counts: dict[str, int] = {}
-    async for memory in context.client.memories():
-        counts[memory.agent_id or ""] = counts.get(memory.agent_id or "", 0) + 1
-    return counts
+async def source_exchange(context: Context, entry: Entry) -> list[Message]:
+    """The messages that a memory came from, where the server still has them."""
+    if entry.memory is None:
+        return []
+    return await context.client.source(entry.memory.id) or []
 
 
-def kept_owners(context: Context) -> set[str]:
-    """The owners of the memories that the ledger holds, or holds a history of."""
-    sql = "SELECT DISTINCT owner FROM memories INDEXED BY memories_with_text WHERE realm = ?"
-    return {row[0] for row in context.user_ledger.rows(f"{sql} AND (record IS NOT NULL OR past IS NOT NULL)")}
+from .counts import active_by_owner as active_by_owner, kept_counts as kept_counts, kept_owners as kept_owners  # noqa  # TRANSITION
 
 
-def kept_counts(context: Context, view: View) -> dict[str, int]:
-    """How many memories the ledger holds in each state, and how many conflicts wait."""
-    counts = dict.fromkeys(("arriving", *STATES[1:], "conflicts"), 0)
-    for name in counts:
-        which = "conflict IS NOT NULL" if name == "conflicts" else f"state = '{name}'"
-        index = "memories_in_conflict" if name == "conflicts" else "memories_by_state"
-        sql = f"SELECT owner, count(*) FROM memories INDEXED BY {index}"
-        sql += f" WHERE realm = ? AND {which} GROUP BY owner"
-        counts[name] = sum(count for owner, count in context.user_ledger.rows(sql) if view.sees(owner))
-    return counts
+async def model_loaded(context: Context) -> None:  # TRANSITION
+    await context.client.wait_for_model()  # TRANSITION

@@ -1,29 +1,28 @@
-"""The user's own writes, and the changes of state."""
+"""Writing a memory, and changing its text, kind, pin or scope."""
 
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
-from ..client import iso
+from ..client import Judgement
 from ..context import Context
 from ..errors import InputError
-from ..model.memories import Record, Revision, State
+from ..ledger.conflicts import ConflictRows
+from ..model.memories import Kind, Record, Revision
 from ..model.scopes import USER, View, scope_of, session_owner
 from ..privacy.sanitize import memory_text
-from ..text.personal import partition
 from ..text.similar import digest
-from .catalog import Progress, Where, find, quietly, search
-from .entries import TICKET, Entry, annotate, earlier_text
-from .sync import SyncWriter, loaded, mark_changed, new_id, sync_lock, syncing
+from . import catalog, states
+from .catalog import Progress, Where, quietly
+from .conflicts import hand_over_conflicts
+from .entries import Entry, earlier_text, new_record
+from .judging import judge
+from .metadata import WAS_RULE
+from .states import ready_to_move, require
+from .sync import SyncWriter, loaded, mark_changed, rewrite, set_link, syncing
 
-_NAMES = {"active": "active", "pending": "pending", "archived": "archived", "trashed": "in the trash"}
-
-
-def require(entries: Sequence[Entry], *states: State) -> None:
-    for entry in entries:
-        if entry.record.state not in states:
-            wanted = " or ".join(_NAMES[state] for state in states)
-            raise InputError(f"Memory {entry.id[:8]} is {_NAMES[entry.record.state]}, not {wanted}.")
+_TWINS_LOOKED_AT = 5
 
 
 def owner_for(view: View, scope: str) -> str:
@@ -36,75 +35,154 @@ def owner_for(view: View, scope: str) -> str:
         return view.project[0]
     if scope == "session" and view.session:
         return session_owner(view.session)
-    raise InputError(
-        f"Say which {scope}." if scope in ("project", "session") else f"{scope!r} is not a scope."
-    )
+    if scope in ("project", "session"):
+        raise InputError(f"Say which {scope}.")
+    raise InputError(f"{scope!r} is not a scope.")
 
 
-def new_record(text: str, owner: str, source: str, *, at: float | None = None) -> Record:
-    at = at or time.time()
-    return Record(
-        new_id(),
-        text,
-        scope=scope_of(owner),
-        owner=owner or None,
-        created_at=at,
-        updated_at=at,
-        source=source,
-    )
+def _owner_by_reach(view: View, judgement: Judgement) -> str:
+    if view.fixed:
+        return view.fixed
+    if judgement.reach == "session" and view.session:
+        return session_owner(view.session)
+    if judgement.reach != "user" and view.project:
+        return view.project[0]
+    return USER
 
 
-async def remember(context: Context, view: View, text: str, scope: str | None = None) -> tuple[Entry, bool]:
-    """The memory, and whether it is new. With no scope it goes where capture would put it."""
+def _with_kind(record: Record, kind: Kind) -> Record:
+    """The record with a kind that the user chose. To make it a rule is to make it their own word."""
+    metadata = {key: value for key, value in record.metadata.items() if key not in ("kind", WAS_RULE)}
+    if kind == "rule":
+        return replace(record, kind=kind, strength=1.0, speaker="user", confirmed=True, metadata=metadata)
+    return replace(record, kind=kind, strength=0.0, confirmed=True, metadata=metadata)
+
+
+async def remember(
+    context: Context, view: View, text: str, scope: str | None = None, kind: Kind | None = None
+) -> tuple[Entry, bool]:
+    """The memory, and whether it is new. With no scope or kind it gets those that capture would give it."""
     text = memory_text(text)
-    if scope or not view.fixed:
-        owner = owner_for(
-            view, scope or ("project" if view.project and partition(text)[1].strip() else "user")
-        )
-    else:
-        owner = view.fixed
-    everything = replace(view, everything=True)
-    for entry in await search(context, Where(everything, owners=(owner,)), text, 5, 0):
-        if digest(entry.record.text) == digest(text):
-            return entry, False
-    record = replace(new_record(text, owner, "remember"), speaker="user")
-    tombstones = [
-        tombstone for tombstone in context.tombstones.matching(text, owner) if tombstone["owner"] == owner
-    ]
+    chosen_owner = owner_for(view, scope) if scope else None
+    [judgement] = await judge(context, [text])
+    owner = chosen_owner or _owner_by_reach(view, judgement)
+    if twin := await _twin(context, text, owner):
+        return await _adopt(context, twin, kind or _judged_kind(judgement), is_chosen=kind is not None), False
+    record = replace(
+        new_record(text, owner, "remember"),
+        kind=_judged_kind(judgement),
+        speaker="user",
+        strength=judgement.strength,
+        expires_at=judgement.expires_at.timestamp() if judgement.expires_at else None,
+        confirmed=True,
+    )
+    tombstones = [each for each in context.tombstones.on_claim(text, owner) if each.owner == owner]
     async with syncing(context) as writer:
-        writer.put(record)
-        context.tombstones.release(writer.db, tombstones)
+        writer.put(_with_kind(record, kind) if kind else record)
+        writer.release_tombstones(tombstones)
         context.user_ledger.count(writer.db, writes=1)
-    return (await find(context, everything, [writer.named[record.id]]))[0], True
+    [entry] = await catalog.find(context, View(everything=True), [writer.named[record.id]])
+    return entry, True
 
 
-async def edit(context: Context, entry: Entry, text: str) -> str:
+def _judged_kind(judgement: Judgement) -> Kind:
+    """What someone takes the trouble to write down is at least a fact."""
+    return "rule" if judgement.kind == "rule" else "fact"
+
+
+async def _twin(context: Context, text: str, owner: str) -> Entry | None:
+    """The memory that has this text in this scope, and still holds."""
+    where = Where(View(everything=True), owners=(owner,))
+    for entry in await catalog.search(context, where, text, _TWINS_LOOKED_AT, 0):
+        record = entry.record
+        has_ended = record.expires_at is not None and record.expires_at < time.time()
+        if digest(record.text) == digest(text) and not record.outdated_by and not has_ended:
+            return entry
+    return None
+
+
+async def _adopt(context: Context, entry: Entry, kind: Kind, *, is_chosen: bool) -> Entry:
+    """The user has written what is there already, which makes it their own word."""
+    if entry.record.confirmed and not is_chosen:
+        return entry
+    record = replace(entry.record, speaker="user", confirmed=True)
+    if is_chosen or record.kind != "rule":
+        record = _with_kind(record, kind)
+    await rewrite(context, entry, record)
+    return replace(entry, record=record)
+
+
+def _as_the_models(record: Record) -> Record:
+    """Rules are followed, so a text that the model wrote is none until the user confirms it."""
+    edited = replace(record, speaker="assistant", confirmed=False)
+    if record.kind != "rule":
+        return edited
+    return replace(edited, kind="fact", strength=0.0, metadata=record.metadata | {WAS_RULE: True})
+
+
+def _as_the_users(record: Record) -> Record:
+    """A rule that the model has edited is one again when the user puts the text right."""
+    metadata = dict(record.metadata)
+    was_rule = metadata.pop(WAS_RULE, False)
+    own = replace(record, speaker="user", confirmed=True, metadata=metadata)
+    if was_rule:
+        return _with_kind(own, "rule")
+    return replace(own, kind="fact") if record.kind == "chatter" else own
+
+
+async def edit(
+    context: Context, entry: Entry, text: str, speaker: Literal["user", "assistant"] = "user"
+) -> str:
     """Returns the text as it is stored. The old one stays in the history."""
-    text, now = memory_text(text), time.time()
+    if entry.record.state == "trashed":
+        raise InputError(f"Memory {entry.id[:8]} is in the trash. Restore it before you edit it.")
+    text = memory_text(text)
     [entry] = await loaded(context, [entry])
     if text == entry.record.text:
         return text
-    if entry.memory is None:
-        history = [*entry.record.history, Revision(now, "UPDATE", entry.record.text, text)]
-        async with syncing(context) as writer:
-            kept = entry.record.conflict_with
-            writer.move(entry, "UPDATE", text=text, updated_at=now, history=history, conflict_with=kept)
-        return text
-    async with sync_lock(context):
-        async with context.ledger.transaction() as db:  # first, or it would pass for the server's replacement
-            annotate(db, context, entry, written=digest(text))
-        await context.client.update(entry.memory.id, text, metadata={"timestamp": iso(now), TICKET: ""})
-        async with context.ledger.transaction() as db:
-            annotate(db, context, entry, conflict=None)
-            mark_changed(db, context)
+    now = time.time()
+    record = _as_the_models(entry.record) if speaker == "assistant" else _as_the_users(entry.record)
+    history = [*record.history, Revision(now, "UPDATE", record.text, text)]
+    expires_at = None if record.expires_at is None or record.expires_at < now else record.expires_at
+    await rewrite(
+        context, entry, replace(record, text=text, updated_at=now, history=history, expires_at=expires_at)
+    )
+    await _make_current(context, entry)
     return text
+
+
+async def _make_current(context: Context, entry: Entry) -> None:
+    """A text that was just written has replaced nothing unseen, and nothing is later."""
+    conflicts = ConflictRows(context.user_ledger)
+    ended = [
+        row for row in conflicts.all_of([entry.id]) if row.old_id == entry.id and row.kind != "contradiction"
+    ]
+    if entry.memory and entry.memory.outdated_by:
+        await set_link(context, entry.memory.id, None)
+    if ended:
+        async with syncing(context) as writer:
+            for row in ended:
+                writer.close_conflict(row)
 
 
 async def revert(context: Context, entry: Entry) -> str:
     [entry] = await loaded(context, [entry])
-    if (earlier := earlier_text(entry.record)) is None:
+    earlier = earlier_text(entry.record)
+    if earlier is None:
         raise InputError(f"Memory {entry.id[:8]} has no earlier text.")
     return await edit(context, entry, earlier)
+
+
+async def set_kind(context: Context, entries: Sequence[Entry], kind: Kind) -> int | None:
+    """Id, text and date stay. Returns the token that undoes it."""
+    require(entries, "active", "pending", "archived")
+    entries = await loaded(context, entries)
+    for entry in entries:
+        await rewrite(context, entry, _with_kind(entry.record, kind))
+    async with syncing(context, action="kind") as writer:
+        for entry in entries:
+            writer.note(entry.record, entry.record)
+    return writer.token
 
 
 async def pin(context: Context, entries: Sequence[Entry], pinned: bool) -> None:
@@ -112,79 +190,50 @@ async def pin(context: Context, entries: Sequence[Entry], pinned: bool) -> None:
         require(entries, "active", "pending")
     async with context.ledger.transaction() as db:
         for entry in entries:
-            annotate(db, context, entry, pinned=pinned, changed_at=time.time())
+            SyncWriter(context, db).pin(entry, pinned)
         mark_changed(db, context)
 
 
 async def rescope(
     context: Context, entries: Sequence[Entry], owner: str, progress: Progress = quietly
-) -> None:
-    entries = await loaded(context, [entry for entry in entries if entry.owner != owner], progress)
-    async with syncing(context, progress) as writer:
+) -> int | None:
+    """One whose text is in that scope already is archived, and its twin gets its pin and conflicts.
+
+    Returns the token that undoes it.
+    """
+    entries = await ready_to_move(context, [entry for entry in entries if entry.owner != owner], progress)
+    there = await catalog.every(context, Where(View(everything=True), owners=(owner,)), progress)
+    twins = {digest(entry.record.text): entry for entry in there if not entry.record.outdated_by}
+    doubles = []
+    async with syncing(context, progress, action="scope") as writer:
         for entry in entries:
-            writer.move(
-                entry, "SCOPE", owner=owner, scope=scope_of(owner), conflict_with=entry.record.conflict_with
-            )
+            is_current = entry.record.state == "active" and not entry.record.outdated_by
+            twin = twins.setdefault(digest(entry.record.text), entry) if is_current else entry
+            if twin is entry:
+                writer.move(entry, "SCOPE", owner=owner, scope=scope_of(owner))
+            else:
+                doubles.append((entry, twin.id))
+    token = writer.token
+    for entry, twin_id in doubles:
+        token = await _fold(context, entry, twin_id, token)
+    return token
 
 
-def retire(writer: SyncWriter, entry: Entry, state: State, event: str, ban: str | None = None) -> None:
-    """Take a `loaded` entry out of use. `ban` is the reason for blacklisting it."""
-    context, record = writer.context, entry.record
-    writer.move(entry, event, state=state, note=ban or record.note)
-    context.tombstones.add(writer.db, record.text, entry.owner, entry.id, banned=ban is not None, reason=ban)
-    for text in {change.old for change in record.history if change.old} - {record.text}:
-        context.tombstones.add(writer.db, text, entry.owner, entry.id)
-    context.user_ledger.count(writer.db, rejections=ban is not None)
+async def _fold(context: Context, entry: Entry, twin_id: str, token: int | None) -> int | None:
+    """Archive a memory whose twin stands for it from now on."""
+    [twin] = await loaded(context, await catalog.find(context, View(everything=True), [twin_id]))
+    kept = twin.record
+    if entry.record.kind == "rule" and kept.kind != "rule":
+        kept = _with_kind(kept, "rule")
+        await rewrite(context, twin, kept)
+    async with syncing(context, action="scope", token=token) as writer:
+        writer.note(twin.record, kept)
+        writer.move(entry, "MERGE", state="archived", pinned=False, note=f"the same as {twin.id[:8]}")
+        hand_over_conflicts(writer, {entry.id: twin.id})
+        if entry.record.pinned:
+            writer.pin(replace(twin, record=kept), True)
+    return writer.token
 
 
-def activate(writer: SyncWriter, entry: Entry, event: str, state: State = "active") -> None:
-    writer.move(entry, event, state=state, note=None)
-    tombstones = writer.context.tombstones
-    alike = [
-        tombstone
-        for tombstone in tombstones.matching(entry.record.text, entry.owner)
-        if tombstone["owner"] == entry.owner
-    ]
-    tombstones.release(writer.db, tombstones.of(entry.id) + alike)
-
-
-async def _retire_all(
-    context: Context, entries: Sequence[Entry], state: State, event: str, ban: str | None, progress: Progress
-) -> None:
-    entries = await loaded(context, entries, progress)
-    async with syncing(context, progress) as writer:
-        for entry in entries:
-            retire(writer, entry, state, event, ban)
-
-
-async def archive(context: Context, entries: Sequence[Entry], progress: Progress = quietly) -> None:
-    require(entries, "active", "pending", "trashed")
-    await _retire_all(context, entries, "archived", "ARCHIVE", None, progress)
-
-
-async def trash(context: Context, entries: Sequence[Entry], progress: Progress = quietly) -> None:
-    require(entries, "active", "pending", "archived")
-    await _retire_all(context, entries, "trashed", "DELETE", None, progress)
-
-
-async def reject(
-    context: Context, entries: Sequence[Entry], reason: str = "", progress: Progress = quietly
-) -> None:
-    require(entries, "active", "pending", "archived")
-    ban = memory_text(reason) if reason.strip() else "rejected"
-    await _retire_all(context, entries, "archived", "REJECT", ban, progress)
-
-
-async def restore(context: Context, entries: Sequence[Entry], progress: Progress = quietly) -> None:
-    require(entries, "archived", "trashed")
-    async with syncing(context, progress) as writer:
-        for entry in entries:
-            activate(writer, entry, "RESTORE")
-
-
-async def confirm(context: Context, entries: Sequence[Entry], progress: Progress = quietly) -> None:
-    require(entries, "pending")
-    async with syncing(context, progress) as writer:
-        for entry in entries:
-            activate(writer, entry, "CONFIRM")
-        context.user_ledger.count(writer.db, writes=len(entries))
+archive, confirm, reject = states.archive, states.confirm, states.reject  # TRANSITION
+restore, trash = states.restore, states.trash  # TRANSITION

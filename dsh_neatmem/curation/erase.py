@@ -1,85 +1,123 @@
 """True deletion: afterwards the text is in none of our files."""
 
-import json
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..capture.outbox import without_deleted
+from ..capture.erase import scrub_queues, take_in_spool
 from ..context import Context
-from ..errors import NeatMemError
-from ..text.similar import digest
+from ..errors import NeatMemError, NotFound
+from ..ledger import recalls, records, undo
+from ..ledger.memories import MemoryRows
+from ..model.memories import Record
+from ..text.similar import same_claim, words
 from . import projections
-from .edits import require
-from .entries import Entry
-from .sync import finish_sync, mark_changed, sync_lock
+from .entries import Entry, every_text, from_rows, history_without
+from .reconcile import note_returned, remove_returned
+from .states import require
+from .sync import SyncWriter, finish_sync, mark_changed, sync_lock
+from .writer import changed_elsewhere
 
 KEPT_BY_DSH = "DSH's own session logs still hold what was said and recalled."
 KEPT_BY_NEATMEM = "NeatMem still keeps the text in its history, its stored messages and its log."
 NOT_SCRUBBED = "A busy or unreachable store may still hold old copies. Run `trash empty` again later."
-
-
-def _scrub_queues(db: sqlite3.Connection, context: Context) -> None:
-    for table in ("outbox", "transcripts"):
-        for row in db.execute(f"SELECT * FROM {table} WHERE realm = ?", (context.user_ledger.id,)).fetchall():
-            kept = without_deleted(
-                context.tombstones, row["role"], row["content"], row["owner"], row["said_at"]
-            )
-            if not kept:
-                db.execute(f"DELETE FROM {table} WHERE seq = ?", (row["seq"],))
-            elif kept != row["content"]:
-                db.execute(f"UPDATE {table} SET content = ? WHERE seq = ?", (kept, row["seq"]))
-
-
-def _scrub_histories(db: sqlite3.Connection, context: Context, texts: set[str]) -> None:
-    """Another memory may have said the same before it was changed."""
-    sql = (
-        "SELECT id, record, past FROM memories INDEXED BY memories_with_text"
-        " WHERE realm = ? AND (record IS NOT NULL OR past IS NOT NULL)"
-    )
-    for row in db.execute(sql, (context.user_ledger.id,)).fetchall():
-        column = "record" if row["record"] else "past"
-        stored = json.loads(row[column])
-        history = stored["history"] if row["record"] else stored
-        if found := [
-            (change, side) for change in history for side in ("old", "new") if change[side] in texts
-        ]:
-            for change, side in found:
-                change[side] = None
-            values = (json.dumps(stored, ensure_ascii=False), context.user_ledger.id, row["id"])
-            db.execute(f"UPDATE memories SET {column} = ? WHERE realm = ? AND id = ?", values)
+# For more memories than this, reading the whole store is quicker than asking for each.
+_ASKED_SINGLY = 200
 
 
 async def erase(context: Context, entries: Sequence[Entry]) -> list[str]:
     """Returns sentences on what is still kept elsewhere."""
     require(entries, "trashed")
-    user_ledger = context.user_ledger
-    texts = {entry.record.text for entry in entries}
-    texts |= {change.old for entry in entries for change in entry.record.history if change.old}
-    same = "SELECT * FROM holds WHERE realm = ? AND digest = ?"
-    async with sync_lock(context), context.ledger.transaction() as db:
-        _scrub_queues(db, context)
-        tombstones = [tombstone for text in texts for tombstone in user_ledger.rows(same, digest(text))]
-        context.tombstones.keep_digests_only(
-            db, tombstones + [tombstone for entry in entries for tombstone in context.tombstones.of(entry.id)]
-        )
-        db.executemany(
-            "UPDATE memories SET state = 'erased', record = NULL, pinned = 0, written = NULL"
-            " WHERE realm = ? AND id = ? AND state = 'trashed'",
-            [(user_ledger.id, entry.id) for entry in entries],
-        )
-        _scrub_histories(db, context, texts)
-        # Any prompt may have put it in other words, so none is kept.
-        db.execute("UPDATE recalls SET query = NULL WHERE query IS NOT NULL")
-        mark_changed(db, context)
-    await projections.drop_lines(context, {entry.id for entry in entries})
+    await take_in_spool(context)
+    async with sync_lock(context):
+        _require_still_trashed(context, entries)
+        originals = await _entomb_originals(context, entries)
+        entries = [*entries, *originals]
+        texts = {text for entry in entries for text in every_text(entry.record)}
+        async with context.ledger.transaction() as db:
+            _erase_from_ledger(db, context, entries, texts)
+    await projections.drop_lines(context, {entry.id for entry in entries}, texts)
+
     on_server: bool | None = False
     with suppress(NeatMemError):
-        await finish_sync(context)
-        on_server = await context.client.scrub()
+        await _delete_returned_copies(context, entries)
+        on_server = await context.client.scrub(sorted(texts))
     is_clean = await context.ledger.scrub() and on_server is not False
-    return [
-        *([] if is_clean else [NOT_SCRUBBED]),
-        *([KEPT_BY_NEATMEM] if on_server is None else []),
-        KEPT_BY_DSH,
+    remarks = [KEPT_BY_DSH]
+    if on_server is None:
+        remarks.insert(0, KEPT_BY_NEATMEM)
+    if not is_clean:
+        remarks.insert(0, NOT_SCRUBBED)
+    return remarks
+
+
+def _require_still_trashed(context: Context, entries: Sequence[Entry]) -> None:
+    rows = MemoryRows(context.user_ledger).by_id([entry.id for entry in entries])
+    for entry in entries:
+        if rows[entry.id].state != "trashed":
+            raise changed_elsewhere(entry)
+
+
+def _was_merged_into(original: Record, merged: Record) -> bool:
+    for text in every_text(merged):
+        if same_claim(original.text, text):
+            return True
+        # An earlier release also merged a text into one that said more.
+        if merged.source == "integrate" and words(original.text) <= words(text):
+            return True
+    return original.id[:8] in (merged.note or "")
+
+
+async def _entomb_originals(context: Context, entries: Sequence[Entry]) -> list[Entry]:
+    """The archived memories that these were merged from, which say the same. Each gets its tombstones."""
+    rows = [row for row in MemoryRows(context.user_ledger).with_event("MERGE") if row.state == "archived"]
+    originals = [
+        archived
+        for archived in from_rows(context, rows)
+        if archived.record.history[-1].event == "MERGE"
+        if any(_was_merged_into(archived.record, entry.record) for entry in entries)
     ]
+    if originals:
+        async with context.ledger.transaction() as db:
+            for original in originals:
+                for text in every_text(original.record):
+                    SyncWriter(context, db).add_tombstone(text, original)
+    return originals
+
+
+def _erase_from_ledger(
+    db: sqlite3.Connection, context: Context, entries: Sequence[Entry], texts: set[str]
+) -> None:
+    user_ledger, tombstones = context.user_ledger, context.tombstones
+    scrub_queues(db, context, texts)
+    records.drop_mentions(db, user_ledger, texts)
+    recalls.forget_queries(db)
+    undo.delete_all(db, user_ledger)
+    _scrub_histories(db, context, texts)
+    for text in texts:
+        tombstones.keep_digests_only(db, tombstones.of_text(text))
+    for entry in entries:
+        tombstones.keep_digests_only(db, tombstones.of_memory(entry.id))
+        SyncWriter(context, db).discard(entry)
+    mark_changed(db, context)
+
+
+def _scrub_histories(db: sqlite3.Connection, context: Context, texts: set[str]) -> None:
+    """Another memory may have said the same before it was changed."""
+    memory_rows = MemoryRows(context.user_ledger)
+    for row in memory_rows.with_event("UPDATE"):
+        history = row.record.history if row.record else row.past
+        scrubbed = history_without(history, texts)
+        if scrubbed != history:
+            memory_rows.set_history(db, row, scrubbed)
+
+
+async def _delete_returned_copies(context: Context, entries: Sequence[Entry]) -> None:
+    """A store that was put back to an older state has these memories again."""
+    if len(entries) > _ASKED_SINGLY:
+        await remove_returned(context)
+        return
+    for entry in entries:
+        with suppress(NotFound):
+            await note_returned(context, [await context.client.get(entry.id)])
+    await finish_sync(context)

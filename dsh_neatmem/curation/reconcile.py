@@ -1,89 +1,154 @@
-"""Learn what the server has extracted since we last looked."""
+"""Learn what the server has extracted since we last looked, and put right what it should not have done."""
 
+import sqlite3
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from ..client import iso
+from ..capture import catch_up
+from ..client import Memory, Watermark
 from ..context import Context
-from ..errors import NotFound
-from ..ledger import notes
-from ..text.gate import verdict
-from . import edits
-from .entries import Entry, annotate, describe, earlier_text, is_tombstoned, with_history
-from .sync import mark_changed, sync_lock, syncing
+from ..errors import InputError, NeatMemError, NotFound
+from ..ledger import leaving, notes
+from ..ledger.conflicts import ConflictRow, ConflictRows
+from ..ledger.memories import MemoryRows
+from ..model.scopes import View
+from ..text.similar import digest
+from . import catalog, corrections
+from .catalog import Progress, Where, quietly
+from .entries import Entry, describe, earlier_text, ensure_row, is_tombstoned, rows_of, with_history
+from .sync import finish_sync, mark_changed, set_link, sync_lock
 
-# NeatMem stamps a memory before it stores it, so a slow write can land behind the cursor.
-_OVERLAP_S = 120
+# On a server that was in use before the plugin, older memories are taken as they are.
 _FIRST_LOOK_S = 86400
 _CHUNK = 200
 
 
-def _stamp(entry: Entry) -> str:
-    return entry.memory.changed_at.isoformat() if entry.memory else ""
-
-
-async def _take_back(context: Context, entry: Entry) -> None:
-    """Undo the extraction of something that the user had deleted or rejected."""
-    earlier = earlier_text((await with_history(context, entry)).record)
-    if earlier and not context.tombstones.blocks(earlier, entry.owner, 0):
-        await edits.edit(context, entry, earlier)
-        return
-    async with syncing(context) as writer:
-        writer.remove(entry)
-        annotate(
-            writer.db, context, entry, state="erased", server_id=None, past=None, conflict=None, pinned=0
-        )
-        context.user_ledger.count(writer.db, rejections=1)
-
-
-async def _record(context: Context, entries: list[Entry]) -> None:
-    replaced = set()
-    for entry in entries:
-        with suppress(NotFound):
-            if earlier_text((await with_history(context, entry)).record) not in (None, entry.record.text):
-                replaced.add(entry.id)
-    async with context.ledger.transaction() as db:
-        for entry in entries:
-            conflict = {"conflict": entry.id, "changed_at": time.time()} if entry.id in replaced else {}
-            annotate(
-                db, context, entry, seen=_stamp(entry), verdict=verdict(entry.record.text)[1], **conflict
-            )
-        context.user_ledger.count(db, writes=len(entries))
-        mark_changed(db, context)
+async def bring_up_to_date(context: Context, progress: Progress = quietly) -> None:
+    """Before a read: let it see all that was said and done before it, as far as the server allows."""
+    with suppress(NeatMemError):
+        await finish_sync(context, progress)
+        if await catch_up(context):
+            await reconcile(context)
 
 
 async def reconcile(context: Context) -> None:
     user_ledger = context.user_ledger
-    now = time.time()
-    last = user_ledger.note(notes.RECONCILED) or {
-        "cursor": (user_ledger.note(notes.FIRST_USED) or now) - _FIRST_LOOK_S,
-        "moved": now,
-    }
-    cursor = last["cursor"]
-    may_be_late = last["moved"] and not await context.client.supports("paging")
-    filters = {"updated_at": {"gte": iso(cursor - (_OVERLAP_S if may_be_late else 0))}}
-    memories = [memory async for memory in context.client.memories(filters=filters, page_size=_CHUNK)]
+    await context.tombstones.correct_future_dates()
+    first_look = (user_ledger.note(notes.FIRST_USED) or time.time()) - _FIRST_LOOK_S
+    last = user_ledger.note(notes.RECONCILED) or notes.Reconciled(cursor=first_look, moved=time.time())
+    memories, mark = await context.client.changes(Watermark(last["cursor"], last["moved"]))
     for start in range(0, len(memories), _CHUNK):
-        async with sync_lock(context):
-            news = [
-                entry
-                for entry in describe(context, memories[start : start + _CHUNK])
-                if not entry.is_users_own and not (entry.row and entry.row["seen"] == _stamp(entry))
-            ]
-            held = {entry.id: entry for entry in news if is_tombstoned(context, entry)}
-            if kept := [entry for entry in news if entry.id not in held]:
-                await _record(context, kept)
-        for entry in held.values():
+        await _reconcile_chunk(context, memories[start : start + _CHUNK])
+    await user_ledger.save_note(notes.RECONCILED, notes.Reconciled(cursor=mark.cursor, moved=mark.moved))
+
+
+async def remove_returned(context: Context, progress: Progress = quietly) -> None:
+    """After an older store was put back: delete its copies of what the user has since taken out of use."""
+    async for chunk in catalog.server_chunks(context, Where(View(everything=True)), progress):
+        await note_returned(context, chunk)
+    await finish_sync(context, progress)
+
+
+async def note_returned(context: Context, memories: Sequence[Memory]) -> None:
+    """Have the next sync delete those of these memories that the ledger knows to be out of use."""
+
+    def returned() -> list[Memory]:
+        server_ids = [memory.id for memory in memories]
+        inactive = {key for key, row in rows_of(context, server_ids).items() if row.state != "active"}
+        inactive -= leaving.among(context.user_ledger, server_ids)
+        return [memory for memory in memories if memory.id in inactive]
+
+    if returned():
+        async with sync_lock(context), context.ledger.transaction() as db:
+            for memory in returned():
+                leaving.add(db, context.user_ledger, leaving.LeavingCopy(memory.id, digest(memory.text)))
+
+
+async def _reconcile_chunk(context: Context, memories: Sequence[Memory]) -> None:
+    async with sync_lock(context):
+        entries = describe(context, memories)
+        news = [entry for entry in entries if entry.is_news]
+        unwanted = {entry.id: entry for entry in news if is_tombstoned(context, entry)}
+        wanted = [entry for entry in news if entry.id not in unwanted]
+        overwritten = await _overwritten(context, wanted)
+        guarded = {entry.id: entry for entry in overwritten if entry.row and entry.row.guard}
+        await _record(
+            context,
+            [entry for entry in wanted if entry.id not in guarded],
+            [entry for entry in overwritten if entry.id not in guarded],
+        )
+        await _copy_links(context, entries)
+    # One that someone else has changed meanwhile comes up again as news.
+    for entry in unwanted.values():
+        with suppress(NotFound, InputError):
+            await corrections.take_back(context, entry)
+    for entry in guarded.values():
+        with suppress(NotFound, InputError):
+            await corrections.undo_overwrite(context, entry)
+
+
+async def _overwritten(context: Context, entries: Sequence[Entry]) -> list[Entry]:
+    """Those whose earlier text the server has written over."""
+    found = []
+    for entry in entries:
+        if entry.memory and entry.memory.was_overwritten:
             with suppress(NotFound):
-                await _take_back(context, entry)
-    # Capped by our own clock, so that one memory dated in the future cannot hide those after it.
-    newest = max((memory.changed_at.timestamp() for memory in memories), default=cursor)
-    if newest > cursor:
-        await user_ledger.save_note(
-            notes.RECONCILED, notes.Reconciled(cursor=min(newest, time.time()), moved=time.time())
-        )
-    else:  # once the cursor has rested for the overlap, every slow write has landed and been seen
-        await user_ledger.save_note(
-            notes.RECONCILED,
-            notes.Reconciled(cursor=cursor, moved=0 if now - last["moved"] > _OVERLAP_S else last["moved"]),
-        )
+                if earlier_text((await with_history(context, entry)).record):
+                    found.append(entry)
+    return found
+
+
+async def _record(context: Context, news: Sequence[Entry], replaced: Sequence[Entry]) -> None:
+    if not news:
+        return
+    from ..text.gate import verdict  # Its patterns take long to compile, and most reads find no news.
+
+    rows = MemoryRows(context.user_ledger)
+    async with context.ledger.transaction() as db:
+        for entry in news:
+            assert entry.memory
+            ensure_row(db, context, entry)
+            rows.set_seen(db, entry.id, entry.memory.changed_at.isoformat(), entry.owner)
+            rows.set_verdict(db, entry.id, verdict(entry.record.text)[1])
+        for entry in replaced:
+            ConflictRows(context.user_ledger).put(db, ConflictRow(entry.id, entry.id, "replacement"))
+        context.user_ledger.count(db, writes=len(news))
+        mark_changed(db, context)
+
+
+async def _copy_links(context: Context, entries: Sequence[Entry]) -> None:
+    """Keep the server's links in the ledger too, where they can be listed and outlast a move."""
+    conflicts = ConflictRows(context.user_ledger)
+    by_id = {entry.id: entry for entry in entries}
+    known = {(row.new_id, row.old_id): row for row in conflicts.all_of(list(by_id)) if row.old_id in by_id}
+    ended = [
+        row for row in known.values() if row.on_server and by_id[row.old_id].record.outdated_by != row.new_id
+    ]
+    newly_linked = []
+    for entry in entries:
+        if not (entry.memory and entry.memory.outdated_by and entry.record.outdated_by):
+            continue
+        row = known.get((entry.record.outdated_by, entry.id))
+        if row is None:
+            newly_linked.append(entry)
+        elif row.kind == "kept both":  # One of the two has moved, and the server takes it for a new memory.
+            with suppress(NotFound):
+                await set_link(context, entry.memory.id, None)
+    if ended or newly_linked:
+        async with context.ledger.transaction() as db:
+            for row in ended:
+                conflicts.delete(db, row)
+            for entry in newly_linked:
+                _add_link(db, context, entry)
+            mark_changed(db, context)
+
+
+def _add_link(db: sqlite3.Connection, context: Context, entry: Entry) -> None:
+    assert entry.memory and entry.memory.outdated_by and entry.record.outdated_by
+    successor = entry.record.outdated_by
+    ensure_row(db, context, entry)
+    MemoryRows(context.user_ledger).ensure(db, successor, entry.memory.outdated_by, entry.owner)
+    link = ConflictRow(successor, entry.id, "outdated", on_server=True)
+    ConflictRows(context.user_ledger).put(db, replace(link, at=entry.memory.changed_at.timestamp()))

@@ -32,6 +32,11 @@ class Reconciled(TypedDict):
     moved: float  # when the cursor last moved; 0 once every slow write has had time to land
 
 
+class Preview(TypedDict):
+    at: float
+    digest: str  # of the ids and texts
+
+
 FIRST_USED = NoteKey[float | None]("first used", None)
 DEFAULT_MODE = NoteKey[Mode]("mode", "read-write")
 CHANGED = NoteKey[int | None]("changed", None)  # when any memory last changed, in nanoseconds
@@ -45,3 +50,6 @@ DISTIL_ROUTE = NoteKey[list[str] | None]("distil route", None)  # two empty stri
 DISTIL_TRIES = NoteKey[int]("distil tries", 0)
 DISTILLATION_PROBLEM = NoteKey[str | None]("distillation problem", None)
 EXTRACTION_PROBLEM = NoteKey[str | None]("extraction problem", None)
+# What `purge --dry-run` and `integrate` last showed, for the command that then acts on it.
+PURGE_PREVIEW = NoteKey[Preview | None]("purge preview", None)
+MERGE_PREVIEW = NoteKey[Preview | None]("merge preview", None)

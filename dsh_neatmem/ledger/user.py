@@ -23,13 +23,14 @@ class UserLedger:
         find = "SELECT id FROM realms WHERE server = ? AND user_id = ?"
         if ledger.value(find, server, user_id) is None:
             async with ledger.transaction() as db:
-                added = db.execute("INSERT OR IGNORE INTO realms VALUES (NULL, ?, ?)", (server, user_id))
+                add = "INSERT OR IGNORE INTO realms (server, user_id) VALUES (?, ?)"
+                added = db.execute(add, (server, user_id))
                 if added.rowcount and added.lastrowid:
                     cls(ledger, added.lastrowid).put_note(db, notes.FIRST_USED, time.time())
         return cls(ledger, ledger.value(find, server, user_id))
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        """Run a query whose first parameter is the realm."""
+        """Run a query whose first parameter is this user's id, the `realm` column."""
         return self.ledger.rows(sql, self.id, *values)
 
     def value(self, sql: str, *values: object) -> Any:
@@ -52,12 +53,23 @@ class UserLedger:
     def count(self, db: sqlite3.Connection, **amounts: int) -> None:
         """Add to the counters of the user's own day."""
         db.executemany(
-            "INSERT INTO counters VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET value = value + ?4",
+            "INSERT INTO counters (realm, day, name, value) VALUES (?1, ?2, ?3, ?4)"
+            " ON CONFLICT DO UPDATE SET value = value + ?4",
             [(self.id, date.today().isoformat(), name, amount) for name, amount in amounts.items() if amount],
         )
 
     def counted(self, day: date | None = None) -> dict[str, int]:
         """The counters of one day, or their totals."""
-        sql = "SELECT name, sum(value) FROM counters WHERE realm = ? AND day BETWEEN ? AND ? GROUP BY name"
-        span = (day.isoformat(),) * 2 if day else ("0", "9999")
-        return {row[0]: row[1] for row in self.rows(sql, *span)}
+        first, last = day or date.min, day or date.max
+        sql = (
+            "SELECT name, sum(value) AS total FROM counters WHERE realm = ? AND day BETWEEN ? AND ?"
+            " GROUP BY name"
+        )
+        return {row["name"]: row["total"] for row in self.rows(sql, first.isoformat(), last.isoformat())}
+
+    def counted_by_day(self) -> dict[str, dict[str, int]]:
+        """The counters of each day that has any, by its ISO date."""
+        days: dict[str, dict[str, int]] = {}
+        for row in self.rows("SELECT day, name, value FROM counters WHERE realm = ?"):
+            days.setdefault(row["day"], {})[row["name"]] = row["value"]
+        return days

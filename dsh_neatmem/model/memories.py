@@ -4,7 +4,7 @@ Times are seconds since the epoch.
 """
 
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ Kind = Literal["rule", "fact", "episode", "chatter"]
 Scope = Literal["user", "project", "session", "unowned", "other"]
 # The bound catches milliseconds, which no date function could show.
 Time = Annotated[float, Field(ge=0, lt=1e11)]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 @dataclass(slots=True)
@@ -52,6 +53,8 @@ class Record:
     expires_at: Time | None = None  # when it said that it would end
     repeats: int = 0  # how often the user has said it again
     strength: float | None = None  # from 0 to 1: how plainly it was said as a rule; None if nobody judged it
+    confirmed: bool = False  # the user wrote, edited or accepted just this text
+    was_pending: bool = False  # it was pending when it was archived or trashed, and is restored as that
 
 
 @dataclass(slots=True)

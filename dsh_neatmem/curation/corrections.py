@@ -1,0 +1,97 @@
+"""Undoing what a server's extraction did against the user's wishes."""
+
+from dataclasses import replace
+
+from ..context import Context
+from ..ledger.conflicts import ConflictRow
+from ..model.memories import Record
+from ..text.similar import digest, same_claim
+from . import catalog
+from .catalog import Where
+from .entries import Entry, earlier_text, named, new_record
+from .sync import loaded, syncing
+
+SAID_AGAIN = "You rejected this before, and have said it again."
+
+
+async def take_back(context: Context, entry: Entry) -> None:
+    """The server has extracted something that the user had deleted or rejected."""
+    [entry] = await loaded(context, [entry])
+    earlier = earlier_text(entry.record)
+    needs_review = await _needs_review(context, entry)
+    async with syncing(context) as writer:
+        if earlier and not context.tombstones.blocks(earlier, entry.owner, 0):
+            writer.replace(entry, _as_it_was(entry))
+        else:
+            writer.discard(entry)
+        if needs_review:
+            writer.put(replace(_statement_in(entry), state="pending", note=SAID_AGAIN))
+        context.user_ledger.count(writer.db, **{"pending" if needs_review else "rejections": 1})
+
+
+async def undo_overwrite(context: Context, entry: Entry) -> None:
+    """NeatMem has written over what the user wrote or pinned. Keep both, as the bundled server does."""
+    [entry] = await loaded(context, [entry])
+    earlier = entry.record.outdated_by and await catalog.get(context, entry.record.outdated_by)
+    async with syncing(context) as writer:
+        writer.replace(entry, _as_it_was(entry))
+        if earlier and digest(earlier.record.text) == digest(entry.record.text):
+            return
+        successor = _statement_in(entry)
+        writer.put(successor)
+        writer.add_conflict(ConflictRow(successor.id, entry.id, "outdated"))
+        if earlier:
+            writer.close_conflict(ConflictRow(earlier.id, entry.id, "outdated"))
+            writer.add_conflict(ConflictRow(successor.id, earlier.id, "outdated"))
+
+
+async def _needs_review(context: Context, entry: Entry) -> bool:
+    """Whether the user has made a rejected claim again. It stays out, but must not vanish without a word."""
+    record = entry.record
+    if record.speaker not in (None, "user"):
+        return False
+    bans = [
+        tombstone for tombstone in context.tombstones.on_claim(record.text, entry.owner) if tombstone.banned
+    ]
+    if not bans or any(ban.is_of_junk or ban.at >= (record.updated_at or 0) for ban in bans):
+        return False
+    pending = await catalog.every(
+        context, Where(context.view(None, everything=True), "pending", owners=(entry.owner,))
+    )
+    return not any(same_claim(record.text, each.record.text) for each in pending)
+
+
+def _statement_in(entry: Entry) -> Record:
+    """The entry's present text as a memory of its own."""
+    record = entry.record
+    statement = named(new_record(record.text, entry.owner, "conversation", at=record.updated_at))
+    if earlier_text(record):  # The rest is the overwritten memory's.
+        return replace(statement, speaker=record.speaker)
+    return replace(record, id=statement.id, conflict_with=None, outdated_by=None)
+
+
+def _as_it_was(entry: Entry) -> Record:
+    """The memory before the server wrote over it."""
+    record, row = entry.record, entry.row
+    updates = [place for place, change in enumerate(record.history) if change.event == "UPDATE"]
+    # It may have been written over several times since we looked.
+    of_our_text = [
+        place for place in updates if row and digest(record.history[place].old or "") == row.written
+    ]
+    place = (of_our_text or updates)[-1] if row and row.guard else updates[-1]
+    earlier = replace(
+        record,
+        text=record.history[place].old or record.text,
+        history=record.history[:place],
+        updated_at=record.history[place - 1].at,
+    )
+    if row is None or row.guard is None or row.guard.updated_at is None:
+        return earlier
+    return replace(
+        row.guard,
+        id=record.id,
+        text=earlier.text,
+        history=earlier.history,
+        pinned=record.pinned,
+        recalled=record.recalled,
+    )
