@@ -68,8 +68,10 @@ class Scheduler(threading.Thread):
                 retention.queue_for_model(db)
         overdue = clock.now() - BATCH_DEADLINE_S * clock.SECOND
         for backlog in self._service.backlogs():
-            if can_read_again or backlog.size >= BATCH_SIZE or backlog.oldest <= overdue:
-                with self._surviving("_extract"):
+            with self._surviving("_extract"):
+                if can_read_again:  # Those conversations have long been resting.
+                    self._service.flush(backlog.owner)
+                elif backlog.size >= BATCH_SIZE or backlog.oldest <= overdue:
                     self._service.extract([backlog])
         return False
 

@@ -1,4 +1,4 @@
-"""The reference server in a process of its own, on a free loopback port."""
+"""The bundled server in a process of its own, on a free loopback port."""
 
 import subprocess
 import sys
@@ -45,7 +45,7 @@ class ReferenceServer:
                 command, cwd=REPO, stdin=subprocess.DEVNULL, stdout=log, stderr=subprocess.STDOUT
             )
         try:
-            wait_until(self._answers, "the reference server to start")
+            wait_until(self._answers, "the bundled server to start")
         except BaseException:
             self.kill()
             raise
@@ -55,7 +55,7 @@ class ReferenceServer:
         self._child.wait()
 
     def fault(self, fault, **options):
-        """Switch a fault on; `options` are `times`, `path` and `delay`, as in fake_server/faults.py."""
+        """Switch a fault on; `options` are `times`, `path` and `delay`, as in fake_server/api/faults.py."""
         self.request("POST", "/faults/", json={"fault": fault, **options}).raise_for_status()
 
     def request(self, method, path, **options):

@@ -1,12 +1,14 @@
 """The public client hides each of NeatMem's traps."""
 
-from datetime import UTC, datetime
+import time
+from datetime import UTC, datetime, timedelta, timezone
 
 import anyio
 import httpx
 import pytest
 
-from dsh_neatmem import InputError, Message, NeatMemClient, Note, NotFound, ServerFault
+from dsh_neatmem import InputError, Memory, Message, NeatMemClient, Note, NotFound, ServerFault
+from dsh_neatmem.client import Watermark
 from rigs.plugin import new_user
 
 
@@ -105,6 +107,69 @@ async def test_flush_takes_the_exact_triple_and_a_resend_adds_nothing(client):
     await client.flush(agent_id="a", run_id="r")
     [memory] = [each async for each in client.memories() if each.text == "editor = vim"]
     assert (memory.said_at, memory.agent_id, memory.run_id) == (said[0].said_at, "a", "r")
+
+
+async def test_something_really_said_twice_is_not_taken_for_a_resend(client):
+    await client.send(
+        [Message("user", "go on"), Message("user", "go on", repeat=1)], agent_id="a", run_id="r"
+    )
+    await client.send([Message("user", "go on", repeat=1)], agent_id="a", run_id="r")
+    assert len(await client.last_messages(agent_id="a", run_id="r", limit=10)) == 2
+
+
+async def test_only_neatmem_needs_a_flush_before_a_correction_or_under_many_writes(client):
+    await client.send([Message("user", "The API port is 3000.")], agent_id="a", run_id="r")
+    later = [Message("user", "I like tea."), Message("user", "The API port is 4000.")]
+    needs = await client.sendable(later, agent_id="a", unflushed_runs=["r"]), await client.is_crowded(501)
+    assert needs == ((1, True) if (await client.ping()).startswith("neatmem") else (2, False))
+
+
+async def test_the_extensions_answer_on_the_bundled_server_and_are_none_on_neatmem(client):
+    said = Message(
+        "user", "Never push to main.", datetime(2026, 5, 1, 10, tzinfo=timezone(timedelta(hours=8)))
+    )
+    await client.send([said], agent_id="a", run_id="r", reach={"user": "me"})
+    if not await client.flush_all():
+        assert (await client.judge(["x"]), await client.source(await client.add("x"))) == (None, None)
+        return
+    [memory] = (await client.page()).results
+    assert await client.source(memory.id) == [said]
+    assert memory.said_at.utcoffset() == timedelta(hours=8)
+    judged = await client.judge(["In all my projects, use pnpm.", "The API port is 3000."])
+    assert [(each.kind, each.reach) for each in judged] == [("rule", "user"), ("fact", "project")]
+
+
+async def test_changes_are_found_after_a_watermark_even_one_made_while_the_clock_ran_ahead(client):
+    await client.add("one")
+    found, mark = await client.changes(Watermark(time.time() - 60, 0))
+    await client.add("two")
+    assert [memory.text for memory in found] == ["one"]
+    for since in (mark, Watermark(time.time() + 8 * 3600, 0)):
+        found, after = await client.changes(since)
+        assert found[0].text == "two"
+        assert after.cursor <= time.time()
+
+
+async def test_deleting_a_scope_or_a_run_spares_the_others(client):
+    await client.add_many([Note("one", "a", "r"), Note("two", "a", "s"), Note("three", "b", "s")])
+    await client.delete_all(run_id="r")
+    assert await texts(client) == ["three", "two"]
+    await client.delete_all(agent_id="b")
+    assert await texts(client) == ["two"]
+
+
+async def test_a_speaker_is_kept_and_can_be_filtered_by(client):
+    await client.add_many(
+        [Note(f"tea of the {who}", metadata={"speaker": who}) for who in ("user", "assistant")]
+    )
+    [hit] = await client.whole(await client.search("tea", filters={"speaker": "assistant"}, threshold=0))
+    assert (hit.text, hit.speaker) == ("tea of the assistant", "assistant")
+
+
+def test_a_memory_can_be_made_by_hand_and_from_its_own_dump():
+    memory = Memory(id="1", text="x", created_at=datetime(2026, 3, 14, tzinfo=UTC), metadata={"kind": "rule"})
+    assert Memory.model_validate(memory.model_dump()) == memory
+    assert Memory.model_validate_json(memory.model_dump_json()) == memory
 
 
 async def test_two_flushes_at_once_both_succeed(neatmem, monkeypatch):

@@ -1,14 +1,20 @@
 """The client on real sockets."""
 
 import json
+import os
 import socket
+import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from socketserver import StreamRequestHandler, TCPServer
 
+import httpx
 import pytest
 
-from dsh_neatmem import NeatMemClient, ServerFault, Unauthorized, Unreachable
+from dsh_neatmem import NeatMemClient, Refused, ServerFault, Unauthorized, Unreachable
+from dsh_neatmem.client.network import timeout_for
+from dsh_neatmem.text.hosts import is_loopback
 from rigs import free_port
 
 
@@ -74,6 +80,74 @@ async def test_errors_tell_unreachable_from_refused_and_hold_no_credentials():
     with answering(["not the protocol"]) as (port, seen), pytest.raises(ServerFault):
         await ping(f"http://127.0.0.1:{port}")
     assert len(seen) == 2
+
+
+async def test_an_error_carries_its_request_and_names_the_route():
+    with (
+        answering({"detail": "no"}, 400) as (port, _),
+        pytest.raises(Refused, match="GET /v1/ping/") as raised,
+    ):
+        await ping(f"http://127.0.0.1:{port}")
+    assert (raised.value.status, raised.value.request.url.path) == (400, "/v1/ping/")
+
+
+@contextmanager
+def socks_proxy(*, is_broken=False):
+    """A SOCKS 5 proxy that answers for the server itself. Yields its port and the hosts asked for."""
+    hosts = []
+
+    class Handler(StreamRequestHandler):
+        def handle(self):
+            self.rfile.read(3)
+            if is_broken:
+                return
+            self.wfile.write(b"\x05\x00")
+            length = self.rfile.read(5)[-1]
+            hosts.append(self.rfile.read(length + 2)[:-2].decode())
+            self.wfile.write(b"\x05\x00\x00\x01" + bytes(6))
+            while self.rfile.readline().strip():
+                pass
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + json.dumps(PONG).encode())
+
+    with TCPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server.server_address[1], hosts
+        server.shutdown()
+
+
+def use_only_proxy(monkeypatch, url):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("ALL_PROXY", url)
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
+async def test_a_remote_server_is_reached_through_a_socks_proxy(monkeypatch, scheme):
+    with socks_proxy() as (port, hosts):
+        use_only_proxy(monkeypatch, f"{scheme}://127.0.0.1:{port}")
+        assert await ping("http://memory.invalid") == "test 1"
+    assert hosts == ["memory.invalid"]
+
+
+async def test_a_socks_proxy_that_hangs_up_makes_the_server_unreachable(monkeypatch):
+    with socks_proxy(is_broken=True) as (port, _), pytest.raises(Unreachable):
+        use_only_proxy(monkeypatch, f"socks5://127.0.0.1:{port}")
+        await ping("http://memory.invalid")
+
+
+def test_only_windows_limits_the_wait_for_a_connection_and_only_to_this_machine(monkeypatch):
+    def limit(platform, url):
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "platform", platform)
+            return timeout_for(httpx.URL(url)).connect
+
+    assert limit("win32", "http://localhost:1") < 2
+    assert (limit("win32", "http://memory.invalid"), limit("linux", "http://localhost:1")) == (None, None)
+
+
+def test_loopback_is_told_from_names_that_only_look_like_it():
+    assert all(map(is_loopback, ["LocalHost", "127.0.0.2", "::1", "::ffff:127.0.0.1"]))
+    assert not any(map(is_loopback, ["", "0.0.0.0", "localhost.example.com", "127.0.0.1.example.com"]))
 
 
 async def test_a_hung_server_is_given_up_on(reference):

@@ -44,6 +44,29 @@ class Server:
     async def texts(self, **filters):
         return [memory["memory"] for memory in await self.memories(**filters)]
 
+    async def links(self, **filters):
+        """Each outdated memory's text with its successor's, sorted."""
+        found = await self.memories(**filters)
+        texts = {memory["id"]: memory["memory"] for memory in found}
+        successors = [(memory["memory"], (memory["metadata"] or {}).get("outdated_by")) for memory in found]
+        return sorted((text, texts[successor]) for text, successor in successors if successor)
+
+    async def memory(self, text):
+        [found] = await self.memories(memory=text)
+        return found
+
+    async def put(self, memory, text=None, **metadata):
+        body = {"text": text or memory["memory"], "metadata": (memory["metadata"] or {}) | metadata}
+        return await self.call("PUT", f"/v1/memories/{memory['id']}/", **body)
+
+    async def delete(self, memory):
+        await self.call("DELETE", f"/v1/memories/{memory['id']}/")
+
+    async def stored_messages(self):
+        """The texts that the server still has, oldest first."""
+        found = await self.post("/v1/messages/query/", user_id="u", order="asc")
+        return [message["content"] for message in found["messages"]]
+
     async def hits(self, query, filters=None, **options):
         body = {"query": query, "filters": {"user_id": "u", **(filters or {})}, "top_k": 5, "threshold": 0.3}
         return (await self.post("/v2/memories/search/", **body | options))["results"]
@@ -65,8 +88,24 @@ class Server:
                 await anyio.sleep(0.05)
         return stats
 
+    async def eventually(self, read, expected):
+        """Wait until `await read()` gives what is expected."""
+        with anyio.fail_after(120):
+            while await read() != expected:  # noqa: ASYNC110
+                await anyio.sleep(0.05)
+
+    async def settled(self):
+        """Wait for the sorting and comparing that go on in the background."""
+        return await self.until(lambda stats: not stats["unsorted"] and not stats["uncompared"])
+
     async def embedded(self):
         return await self.until(lambda s: s["search"]["mode"] == "hybrid" and not s["search"]["unembedded"])
+
+
+def in_files(folder, *words):
+    """Those of `words` that are in some file under `folder`."""
+    stored = b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
+    return [word for word in words if word.encode() in stored]
 
 
 def assistant(text):

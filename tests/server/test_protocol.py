@@ -122,11 +122,11 @@ async def test_messages_are_extracted_without_a_flush_once_they_have_waited(serv
 
 
 async def test_inferring_extracts_at_once_and_leaves_other_pending_messages_alone(server):
-    await server.queue("I play the oboe")
+    await server.queue("My favourite instrument is the oboe")
     added = await server.note("Hello! I like tea.", infer=True, metadata={"tag": 1})
     assert [(m["memory"], m["event"], m["metadata"]["tag"]) for m in added] == [("I like tea.", "ADD", 1)]
     await server.post("/v1/messages/flush/", user_id="u")
-    assert await server.texts() == ["I like tea.", "I play the oboe"]
+    assert await server.texts() == ["I like tea.", "My favourite instrument is the oboe"]
 
 
 async def test_messages_can_be_queried_skipped_and_deleted(server):
@@ -140,6 +140,42 @@ async def test_messages_can_be_queried_skipped_and_deleted(server):
     await server.post("/v1/messages/flush/", user_id="u", run_id="r")
     assert await server.post("/v1/messages/delete/", user_id="u") == {"deleted": 2}
     assert await server.texts() == ["I like 100% cocoa"]
+
+
+async def test_a_statement_is_stored_under_the_id_given_for_its_reach(server):
+    said = [
+        "In all my projects, use pnpm.",
+        "All money is stored as integer cents.",
+        "Just for this session. Keep answers short.",
+    ]
+    await server.queue(*said, agent_id="shop", run_id="r", reach={"user": "me", "session": "now"})
+    await server.post("/v1/messages/flush-all/", user_id="u")
+    assert [memory["agent_id"] for memory in await server.memories()] == ["me", "shop", "now"]
+
+
+async def test_flushing_all_extracts_every_thread_of_one_user(server):
+    await server.queue("My favourite instrument is the oboe", agent_id="a", run_id="r")
+    await server.queue("I like tea", run_id="s")
+    await server.queue("I like cocoa", user_id="v")
+    await server.post("/v1/messages/flush-all/", user_id="u")
+    assert (await server.texts(), await server.texts(user_id="v")) == (
+        ["My favourite instrument is the oboe", "I like tea"],
+        [],
+    )
+
+
+async def test_a_named_speakers_order_is_no_rule(server):
+    await server.say({"role": "user", "name": "guest", "content": "Never push to main."})
+    [memory] = await server.memories()
+    assert (memory["metadata"]["kind"], memory["metadata"]["speaker"]) == ("fact", "guest")
+
+
+async def test_a_change_of_kind_alone_moves_a_memory_between_listings_and_adds_no_history(server):
+    [memory] = await server.note("Squash on merge", metadata={"kind": "episode"})
+    await server.put(memory, kind="rule")
+    assert (await server.texts(kind="rule"), await server.texts(kind="episode")) == (["Squash on merge"], [])
+    assert (await server.stats())["scopes"] == [{"agent_id": None, "facts": 1, "episodes": 0}]
+    assert await server.history(memory) == [("ADD", None, "Squash on merge")]
 
 
 def nested(depth):
@@ -165,6 +201,10 @@ def searching(**fields):
         pytest.param(searching(filters={"user_id": {"like": "u"}}), 400, "like", id="operator"),
         pytest.param(
             searching(filters={"user_id": "u", "updated_at": {"gt": "soon"}}), 400, "ISO", id="time"
+        ),
+        pytest.param(searching(filters={"user_id": "u", "n": 10**400}), 400, "too large", id="huge number"),
+        pytest.param(
+            searching(filters={"user_id": "u", "n": [-(10**400)]}), 400, "too large", id="in a list"
         ),
         pytest.param(searching(query="x" * limits.BODY_BYTES), 413, "at most", id="large body"),
     ],

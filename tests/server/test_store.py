@@ -8,8 +8,9 @@ import httpx
 import pytest
 
 import fake_server
+from fake_server import clock
 from rigs.reference import ReferenceServer
-from tests.server.rig import Server, assistant, mounted
+from tests.server.rig import Server, mounted
 
 
 def tamper(server, script):
@@ -17,56 +18,61 @@ def tamper(server, script):
         db.executescript(script)
 
 
-async def test_a_deleted_memory_is_in_no_file_after_a_scrub_and_a_resend_does_not_bring_it_back(server):
-    turn = ["My locker number is 7 quokkafern", assistant("I'll remember quokkafern.")]
-    await server.say(*turn, "My locker number is 8 zebrawood", *(f"I own {n} hats" for n in range(300)))
-    await server.queue("My locker number is 8 zebrawood", run_id="still pending")
-    [memory] = await server.hits("locker")
-    await server.call("DELETE", f"/v1/memories/{memory['id']}/")
-    await server.say(*turn)
-    await server.post("/v1/messages/flush/", user_id="u", run_id="still pending")
-    assert await server.recall("locker") == []
-    assert await server.history(memory) == [(event, None, None) for event in ("ADD", "UPDATE", "DELETE")]
-    assert await server.post("/v1/scrub/") == {"clean": True}
-    stored = b"".join(file.read_bytes() for file in server.folder.iterdir())
-    assert [word for word in (b"quokkafern", b"zebrawood", b"locker", b"hats") if word in stored] == [b"hats"]
-
-
-async def test_deleting_a_memory_spares_the_rest_of_a_pending_message(server):
-    [memory] = await server.note("I like tea")
-    await server.queue("I like tea. I like teak.", "I like tea with milk")
-    await server.call("DELETE", f"/v1/memories/{memory['id']}/")
-    await server.post("/v1/messages/flush/", user_id="u")
-    assert await server.texts() == ["I like teak.", "I like tea with milk"]
-
-
-async def test_deleting_all_of_a_users_memories_erases_their_messages_too(server):
-    await server.say("I like tea", "Is quokkafern a plant?")
-    await server.queue("I play the oboe")
-    await server.call("DELETE", "/v1/memories/?user_id=u")
-    await server.say("I like tea")
-    assert await server.texts() == []
-    assert (await server.post("/v1/messages/query/", user_id="u"))["messages"] == []
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        "UPDATE words_data SET block = x'ffffffffffffffff' WHERE id > 10",
-        "DELETE FROM words_data",
-        "DROP TABLE words_config",
-        "DROP TABLE words",
-    ],
-)
-async def test_a_damaged_word_index_is_rebuilt_from_the_rows(tmp_path, damage):
+async def test_a_word_index_with_damaged_entries_is_rebuilt_from_the_rows(tmp_path):
     async with mounted(tmp_path) as server:
-        await server.say("I like tea")
-    tamper(server, damage)
+        await server.note("I like tea")
+    tamper(server, "UPDATE words_data SET block = x'ffffffffffffffff' WHERE id > 10")
     async with mounted(tmp_path) as server:
         assert await server.recall("tea") == ["I like tea"]
-        await server.say("I play the oboe")
-        assert await server.recall("oboe") == ["I play the oboe"]
+
+
+@pytest.mark.parametrize("damage", ["DELETE FROM words_data", "DROP TABLE words_config", "DROP TABLE words"])
+async def test_a_word_index_that_cannot_be_opened_is_replaced_only_by_a_check(tmp_path, damage):
+    async with mounted(tmp_path) as server:
+        await server.note("I like tea")
+    tamper(server, damage)
+    async with mounted(tmp_path) as server:
+        failed = await server.http.post("/v1/search/", json={"query": "tea", "filters": {"user_id": "u"}})
+        assert (failed.status_code, "doctor" in failed.text) == (503, True)
         assert (await server.stats("?check=1"))["integrity"] == "ok"
+        await server.note("I play the oboe")
+        assert (await server.recall("tea"), await server.recall("oboe")) == (
+            ["I like tea"],
+            ["I play the oboe"],
+        )
+
+
+async def test_a_store_that_another_process_has_locked_opens_reads_and_says_so(tmp_path):
+    async with mounted(tmp_path) as server:
+        await server.note("I like tea")
+    with closing(sqlite3.connect(tmp_path / "server.sqlite", isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        async with mounted(tmp_path) as server:
+            assert await server.texts() == ["I like tea"]
+            stats = await server.stats("?check=1")
+            assert (stats["locked"], stats["integrity"]) == (True, "locked by another process")
+            other.rollback()
+            assert (await server.stats("?check=1"))["locked"] is False
+
+
+async def test_a_sqlite_that_is_too_old_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.31.1")
+    with pytest.raises(fake_server.ServerError, match=r"needs SQLite 3\.35 .* has 3\.31\.1"):
+        async with mounted(tmp_path):
+            pass
+
+
+async def test_a_write_with_the_clock_ahead_dates_nothing_in_the_future_once_it_is_right(server, monkeypatch):
+    now = clock.now
+    await server.note("first")
+    with monkeypatch.context() as ahead:
+        ahead.setattr(clock, "now", lambda: now() + 8 * 3600 * clock.SECOND)
+        await server.note("The API port is 3000.")
+    await server.note("The API port is 4000.")
+    assert await server.texts(updated_at={"gt": clock.to_iso(now())}) == []
+    assert len({memory["updated_at"] for memory in await server.memories()}) == 3
+    assert await server.links() == [("The API port is 3000.", "The API port is 4000.")]
 
 
 async def test_a_check_finds_and_mends_an_index_that_silently_lost_its_entries(server):
@@ -124,13 +130,16 @@ async def test_two_processes_extract_each_message_once_and_see_each_others_chang
     with ReferenceServer(server.folder) as process:
         async with httpx.AsyncClient(base_url=process.url, timeout=60) as http:
             other = Server(http, None)
-            assert await other.recall("counter") == []
-            await server.queue(*(f"counter = {n}" for n in range(100)))
+            assert await other.recall("SSH port") == []
+            ports = [f"Our SSH port is {n}" for n in range(2200, 2260)]
+            await server.queue(*ports)
             async with anyio.create_task_group() as tasks:
                 for each in (server, other, server, other):
                     tasks.start_soon(lambda each=each: each.post("/v1/messages/flush/", user_id="u"))
-            [memory] = await other.hits("counter")
-            assert [new for *_, new in await server.history(memory)] == [f"counter = {n}" for n in range(100)]
-            await server.call("DELETE", f"/v1/memories/{memory['id']}/")
-            assert await other.recall("counter") == []
+            await server.settled()
+            assert sorted(await other.texts()) == ports
+            assert await other.texts(NOT=[{"outdated_by": {"startswith": ""}}]) == ports[-1:]
+            assert await other.texts(repeats={"gt": 0}) == []
+            await server.call("DELETE", "/v1/memories/?user_id=u")
+            assert await other.recall("SSH port") == []
             assert (await other.stats())["scopes"] == []

@@ -2,16 +2,11 @@
 
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
+from fake_server.store import words
 from fake_server.store.migrations import format_of
-
-# Format 1 kept every prompt. Its backup must not go on keeping what the store no longer does.
-_FORGET_PROMPTS = """
-UPDATE messages SET content = '' WHERE NOT pending AND seq NOT IN (SELECT turn FROM memories);
-VACUUM;
-"""
 
 
 def create_private(path: Path) -> None:
@@ -32,7 +27,17 @@ def write_copy(db: sqlite3.Connection, target: Path) -> None:
             db.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
             if format_of(copy) == 1:
-                copy.executescript(_FORGET_PROMPTS)
+                _forget_prompts(copy)
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _forget_prompts(copy: sqlite3.Connection) -> None:
+    """Format 1 kept every prompt, and words of deleted memories. Its backup must not go on keeping them."""
+    copy.execute(
+        "UPDATE messages SET content = '' WHERE NOT pending AND seq NOT IN (SELECT turn FROM memories)"
+    )
+    with suppress(sqlite3.DatabaseError):  # A damaged index is no reason to have no backup.
+        words.rebuild(copy)
+    copy.execute("VACUUM")
