@@ -18,6 +18,7 @@ for every command, so a handler imports what is heavy inside itself.
 from __future__ import annotations
 
 import argparse
+import difflib
 import importlib
 import re
 from collections.abc import Awaitable, Callable, Sequence
@@ -121,9 +122,13 @@ def parser_for(found: Command, *, shell: bool) -> argparse.ArgumentParser:
     return parser
 
 
+def _default_command(shell: bool) -> str:
+    return "help" if shell else "briefing"
+
+
 def _find(words: Sequence[str], shell: bool) -> Command:
     table = commands(shell=shell)
-    first = words[0].lower() if words else "help"
+    first = words[0].lower() if words else _default_command(shell)
     second = words[1].lower() if len(words) > 1 else ""
     names = [f"{first} {second}", first, *([f"{first} list"] if second[:1] in ("", "-") else [])]
     found = next((table[name] for name in names if name in table), None)
@@ -136,7 +141,17 @@ def _find(words: Sequence[str], shell: bool) -> Command:
         raise Help(usage)
     if not family and any(name.split()[0] == first for name in _TABLE):
         raise InputError(f"Run that in a shell: dsh-neatmem {first}")
-    raise InputError(f"There is no command {' '.join(words[: 2 if family else 1])[:60]!r}.\n{usage}")
+    typed = f"{first} {second}" if family else first
+    if close := difflib.get_close_matches(typed, _spellings(table, is_whole=bool(family)), n=3):
+        hint = f"Did you mean {' or '.join(f'`{name}`' for name in close)}?"
+    else:
+        hint = f"`{_program(shell)} {first + ' ' if family else ''}help` lists them."
+    raise InputError(f"There is no command {typed[:60]!r}. {hint}")
+
+
+def _spellings(table: dict[str, Command], *, is_whole: bool) -> set[str]:
+    """The commands' names, or only the first word of each."""
+    return {name if is_whole else name.split()[0] for name in table}
 
 
 def _name_length(found: Command, words: Sequence[str]) -> int:

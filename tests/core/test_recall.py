@@ -1,6 +1,5 @@
 """The block, its budget, and the server's policy."""
 
-import time
 import uuid
 
 import pytest
@@ -9,12 +8,14 @@ from hypothesis import strategies as st
 
 from dsh_neatmem import NeatMemClient, Note
 from dsh_neatmem.client import ServerInfo
+from dsh_neatmem.ledger import recalls
 from dsh_neatmem.ledger.conversations import Conversation
 from dsh_neatmem.model import block
 from dsh_neatmem.privacy.sanitize import query_text
 from dsh_neatmem.recall import audit
 from dsh_neatmem.recall.gather import Prompt, gather
-from dsh_neatmem.recall.select import Candidate, select
+from dsh_neatmem.recall.lines import Line
+from dsh_neatmem.recall.select import Budget, select
 
 HOSTILE = [
     block.CLOSE,
@@ -34,64 +35,56 @@ texts = st.lists(st.sampled_from(HOSTILE) | st.text(max_size=60), max_size=8).ma
 quick = settings(derandomize=True, max_examples=200, deadline=None)
 
 
-def candidate(text, origin="search"):
+def line(text, part="search", is_rule=False, successor=None):
     memory_id = str(uuid.uuid4())
-    return Candidate(memory_id, text, block.entry(memory_id, 1.8e9, text), origin)
+    found = Line(memory_id, part, text=text, is_rule=is_rule, successor=successor)
+    return found.showing(block.entry(memory_id, 1.8e9, text))
 
 
 @quick
 @given(
-    st.lists(st.tuples(texts, st.sampled_from(["pinned", "search", "briefing"])), max_size=12),
-    st.integers(300, 1200),
-    st.integers(0, 900),
-    st.integers(1, 5),
+    st.lists(st.tuples(texts, st.sampled_from(list(block.PART_LABELS)), st.booleans()), max_size=12),
+    st.builds(Budget, st.integers(300, 1200), st.integers(0, 900), st.integers(1, 5)),
 )
-def test_no_text_breaks_the_frame_or_the_budgets(memories, budget, briefing_budget, top_k):
-    candidates = [candidate(*memory) for memory in memories]
-    decision = select(candidates, set(), top_k=top_k, budget=budget, briefing_budget=briefing_budget)
+def test_no_text_breaks_the_frame_or_the_budgets(memories, budget):
+    lines = [line(*memory) for memory in memories]
+    briefing = [each for each in lines if each.part != "search"]
+    hits = [each for each in lines if each.part == "search"]
+    decision = select(briefing, hits, set(), budget)
     text, chosen = decision.text, decision.chosen
-    assert len(decision.candidates) == len(candidates) and len(text) <= budget
-    assert sum(each.origin == "search" for each in chosen) <= top_k
-    briefing = [each.line for each in chosen if each.origin != "search"]
-    assert not briefing or len(block.frame(briefing)) <= briefing_budget
+    assert len(decision.lines) == len(lines) and len(text) <= budget.chars
+    assert len([each for each in chosen if each.part == "search"]) <= budget.hits
+    assert decision.briefing_chars <= budget.briefing_chars
     if chosen:
-        assert text.splitlines() == [
-            block.HEADING,
-            block.WARNING,
-            block.OPEN,
-            *(each.line for each in chosen),
-            block.CLOSE,
-        ]
+        heading, _, opening, *body, closing = text.splitlines()
+        assert (heading, opening, closing) == (block.HEADING, block.OPEN, block.CLOSE)
+        assert [each for each in body if each not in block.PART_LABELS.values()] == [e.shown for e in chosen]
         assert [text.count(part) for part in (block.HEADING, block.OPEN, block.CLOSE)] == [1, 1, 1]
         assert block.without_blocks(f"before\n{text}\nafter").split() == ["before", "after"]
-    again = select(
-        chosen, {each.mark for each in chosen}, top_k=top_k, budget=budget, briefing_budget=briefing_budget
-    )
-    assert again.text == ""
+    assert select([], chosen, set(decision.marks), budget).text == ""
 
 
 def test_a_hit_in_view_keeps_its_place_and_an_oversize_one_does_not():
-    seen, huge, second, third = map(candidate, ["seen", "x" * 7000, "second", "third"])
-    decision = select([seen, huge, second, third], {seen.mark}, top_k=2, budget=6000, briefing_budget=0)
-    assert [each.reason for each in decision.candidates] == ["in-view", "oversize", None, "evicted"]
+    seen, huge, second, third = map(line, ["seen", "x" * 7000, "second", "third"])
+    decision = select([], [seen, huge, second, third], {seen.mark}, Budget(6000, 0, 2))
+    assert [each.reason for each in decision.lines] == ["in-view", "oversize", None, "evicted"]
 
 
-def test_the_briefing_has_pins_then_the_newest_preferences(plugin):
-    for days, text in [(3, "I prefer tabs."), (1, "Always answer me in Chinese."), (2, "I am vegetarian.")]:
-        plugin.say(text, at=time.time() - days * 86400)
-    plugin.remember("Releases ship on Tuesdays.", "--pin")
-    plugin.remember("The linter is ruff.")
-    expected = [
-        "Releases ship on Tuesdays.",
-        "Always answer me in Chinese.",
-        "I am vegetarian.",
-        "I prefer tabs.",
-    ]
-    assert block.texts_in(plugin.recall("hello there")) == expected
-    plugin.env["DSH_NEATMEM_BRIEFING_MAX_CHARS"] = "260"
-    assert block.texts_in(plugin.recall("hello there")) == expected[:2]
-    plugin.env["DSH_NEATMEM_BRIEFING_MAX_CHARS"] = "0"
-    assert plugin.recall("hello there") == ""
+def test_an_outdated_hit_never_goes_in_without_its_successor():
+    successor = line("x" * 7000)
+    decision = select([], [successor, line("old", successor=successor.id)], set(), Budget(6000, 0, 5))
+    assert [each.reason for each in decision.lines] == ["oversize", "successor-out"]
+
+
+def test_a_pin_too_long_for_the_briefing_is_said_to_be_so():
+    [pin] = select([line("x" * 1200, "pinned")], [], set(), Budget(6000, 1000, 5)).lines
+    assert pin.reason == "briefing-full"
+
+
+def test_a_small_budget_is_shared_between_the_briefing_and_the_hits():
+    rules = [line(f"rule number {number}", "project-rules", is_rule=True) for number in range(30)]
+    chosen = select(rules, [line("the hit")], set(), Budget(800, 3000, 5)).chosen
+    assert chosen[0].text == "rule number 0" and chosen[-1].text == "the hit"
 
 
 @pytest.mark.parametrize(
@@ -128,7 +121,7 @@ def test_a_long_query_keeps_both_ends_and_no_secret():
 
 
 def test_the_audit_is_bounded(plugin, monkeypatch):
-    monkeypatch.setattr(audit, "RECALLS_KEPT", 3)
+    monkeypatch.setattr(recalls, "RECALLS_KEPT", 3)
     for number in range(5):
         plugin.recall(f"prompt {number}")
 
