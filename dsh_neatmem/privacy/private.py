@@ -1,4 +1,4 @@
-"""Keep out what the user puts between <private> tags, also when it is quoted later."""
+"""Keep private text out when it is quoted later, by keyed hashes of its telling parts."""
 
 import hashlib
 import heapq
@@ -11,10 +11,10 @@ from ..text.everyday import is_everyday
 from ..text.sentences import split
 from ..text.stopwords import STOP_WORDS
 from ..text.vocabulary import EVERYDAY_CHINESE
+from .tags import strip_private as strip_private  # TRANSITION
 
 MAX_FINGERPRINTS = 20_000
 
-_TAG = re.compile(r"[<＜]\s{0,8}(/?)\s{0,8}private(?:\s[^<>\n]{0,200}+)?[>＞]", re.IGNORECASE)
 _TOKEN = re.compile(rf"[{HAN}]|[^\W_{HAN}]++(?:'(?!s\b)[a-z]{{1,2}}\b)?")
 _POSSESSIVE = re.compile(r"'s\b")
 _NUMBER = re.compile(r"\d++(?:[,. -]\d++)*+")
@@ -28,24 +28,6 @@ _HAN_FUNCTION_WORDS = frozenset("的了是在我你您")
 _RUN = 6
 # In a long text rare words are too many to be telling, and only names, numbers and runs count.
 _SHORT_SPAN = 2_000
-
-
-def strip_private(text: str) -> tuple[str, list[str]]:
-    """`text` without its private spans, and those spans. One that is never closed runs to the end."""
-    kept: list[str] = []
-    spans: list[str] = []
-    depth = start = 0
-    for tag in _TAG.finditer(text):
-        closing = bool(tag[1])
-        if depth == 0:
-            kept.append(text[start : tag.start()])
-            start = tag.end()
-        elif depth == 1 and closing:
-            spans.append(text[start : tag.start()])
-            start = tag.end()
-        depth = max(0, depth - 1) if closing else depth + 1
-    (spans if depth else kept).append(text[start:])
-    return "".join(kept), [_TAG.sub(" ", span) for span in spans]
 
 
 def fingerprints(spans: Iterable[str], key: bytes) -> set[int]:

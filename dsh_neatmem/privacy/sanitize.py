@@ -4,8 +4,8 @@ import re
 
 from ..errors import InputError
 from ..model.block import without_blocks
-from .private import strip_private
-from .secrets import mask
+from .secrets import MASK, mask
+from .tags import strip_private
 
 MEMORY_MAX_CHARS = 8000
 QUERY_MAX_CHARS = 1000
@@ -51,4 +51,19 @@ def memory_text(text: str) -> str:
         )
     if kept := cleaned(text):
         return kept
-    raise InputError("A memory cannot be empty.")
+    raise InputError(f"A memory cannot be empty. {what_was_left_out(text)}".strip())
+
+
+def what_was_left_out(typed: str) -> str:
+    """A sentence on what `memory_text` takes out of a text, or "" if nothing."""
+    public, spans = strip_private(storable(typed))
+    secrets = mask(public).count(MASK) - public.count(MASK)
+    sentences = []
+    if spans:
+        length = sum(len(span) for span in spans)
+        sentences.append(f"Left out what <private> tags mark ({length:,} characters).")
+    if secrets == 1:
+        sentences.append(f"Replaced a secret with {MASK}.")
+    elif secrets > 1:
+        sentences.append(f"Replaced {secrets} secrets with {MASK}.")
+    return " ".join(sentences)

@@ -1,6 +1,10 @@
+import random
+
 import pytest
 
-from dsh_neatmem.privacy.private import MAX_FINGERPRINTS, drop_quotes, fingerprints, strip_private
+from dsh_neatmem.privacy.private import MAX_FINGERPRINTS, drop_quotes, fingerprints
+from dsh_neatmem.privacy.sanitize import what_was_left_out
+from dsh_neatmem.privacy.tags import strip_private
 
 KEY = b"key"
 
@@ -12,13 +16,108 @@ KEY = b"key"
         ("a<PRIVATE>b</Private >c<private>d</private>", "ac", ["b", "d"]),
         ("a<private>b<private>c</private>d</private>e", "ae", ["b c d"]),
         ("a<private>b\nc", "a", ["b\nc"]),
-        ("a</private>b", "ab", []),
+        ("a</private>b", "b", ["a"]),
+        ("<private>a</private>b</private>c", "c", ["a", "b"]),
         ("甲＜private＞乙＜/private＞丙", "甲丙", ["乙"]),
         ("<privateKey>a</privateKey> is private", "<privateKey>a</privateKey> is private", []),
     ],
 )
 def test_private_spans_are_cut_out(text, kept, spans):
     assert strip_private(text) == (kept, spans)
+
+
+OPENERS = [
+    *(
+        "<privat>",
+        "<pirvate>",
+        "<privte>",
+        "<privatte>",
+        "<Privaet>",
+        "<prvte>",
+        "< private >",
+        "<pri\u200bvate>",
+    ),
+    *(
+        "&lt;private&gt;",
+        "&amp;lt;private&amp;gt;",
+        "&#60;private&#62;",
+        "\\<private\\>",
+        "\\u003cprivate\\u003e",
+    ),
+    *("[private]", "《private》", "<私密>", "<private note>", '<private reason="hr">', "<private>"),
+]
+CLOSERS = [
+    *("</private>", "</privat>", "</pirvate>", "<\\private>", "<private/>", "</private", "&lt;/private&gt;"),
+    *("[/private]", "<\\/private>", "＜／private＞", "</私密>"),
+]
+
+
+@pytest.mark.parametrize("opener", OPENERS)
+def test_mistyped_and_escaped_tags_hide_the_text_between_them(opener):
+    for closer in CLOSERS:
+        assert strip_private(f"Hello. {opener}I earn 5{closer} Bye.") == ("Hello.  Bye.", ["I earn 5"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Note this <privat>I earn 185000",
+        "&lt;private&gt; I earn 185000",
+        "I earn 185000</private>",
+        "I earn 185000 </private>",
+        "<private I earn 185000</private>",
+        "private>I earn 185000</private>",
+        "I work with <private> 185000 Ltd",
+        "We use <private>185000",
+        "<private> tag number 185000</private>",
+        "<private>a `</private>` then 185000",
+        "我的工资是185000</private>",
+        "我欠185000了</private>",
+        "密码用<private>185000",
+        "`<private>185000</private>`",
+    ],
+)
+def test_a_tag_that_lacks_its_partner_still_hides(text):
+    assert "185000" not in strip_private(text)[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Run ssh -i <private key> deploy@host, and then restart nginx.",
+        "ping <private IP of the db> from &lt;private subnet&gt; first",
+        "The <private> tag keeps things out of memory, and we use it for client names.",
+        "Wrap client names in <private> before pasting them.",
+        "Use `<private>` for salaries, and close it with `</private>`. The port is 80.",
+        "Write <private>…</private> around them.",
+        "Put it between <private> and </private>, always.",
+        "How does <private> work? I want to know.",
+        "The parser must reject a stray </private> with an error.",
+        "The <private> tag must be closed with </private> in our docs.",
+        "敏感信息用<private>标签包起来，其他照常。",
+        "我们用 <private> 来隐藏客户名字。",
+        "let key: PKey<Private> = load()?; use it",
+        "<privateIp>10.0.0.1</privateIp> <pirate>Anne</pirate> [private] repo, sort </private/tmp/x",
+    ],
+)
+def test_a_mention_or_a_placeholder_loses_nothing(text):
+    assert strip_private(text) == (text, [])
+    assert strip_private(f"{text} <private>I earn 5</private> Bye.") == (f"{text}  Bye.", ["I earn 5"])
+
+
+def test_text_in_proper_tags_is_hidden_whatever_stands_around_it():
+    chance = random.Random(4)
+    pieces = [*OPENERS, *CLOSERS, "the", "tag", "use", "`", " ", "\n", "<", ">", "和", "<private key>"]
+    for _ in range(2000):
+        around = ["".join(chance.choices(pieces, k=chance.randrange(5))) for _ in range(2)]
+        assert "185000" not in strip_private("<private>I earn 185000</private>".join(around))[0], around
+
+
+def test_the_user_is_told_what_a_written_text_loses():
+    assert what_was_left_out("We use the <private> tag, and [secret] stands for a password.") == ""
+    assert what_was_left_out("The password is Zebra4471moon. <private>I earn 5") == (
+        "Left out what <private> tags mark (8 characters). Replaced a secret with [secret]."
+    )
 
 
 @pytest.mark.parametrize(
