@@ -38,7 +38,7 @@ class Context:
         return view_of(self.ledger, self.settings, folder, session, everything=everything)
 
     async def visit(self, folder: Path) -> None:
-        """Note the folder's project, so that its memories follow if it gains a remote."""
+        """Note the folder's project, so that its memories follow if it moves or its remote changes."""
         await record_checkout(self.ledger, find_checkout(folder, self.settings.project))
 
 
