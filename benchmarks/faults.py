@@ -45,7 +45,7 @@ STUCK_S = 90
 METHOD = """{hosts} real hosts share one home and talk at once, each in one conversation after another; two of
 them work in the same project. {repeated:.0%} of the turns repeat an earlier turn of their conversation word
 for word. At moments drawn from seed {seed}, a worker, a host or the server gets SIGKILL, or one of the
-reference server's fault switches ({switches}) is thrown, on all routes or on the one that takes messages. A
+bundled server's fault switches ({switches}) is thrown, on all routes or on the one that takes messages. A
 killed host is started again, and resumes its conversation half of the time. A turn counts once the SDK has
 reported its end; one that was cut short may arrive, but only once. Afterwards a host is left open with nobody
 typing, and the messages that the server holds are compared with those that the hosts reported: text, count,
@@ -229,8 +229,9 @@ def fault_run(
         run.settle()
         server = server or stack.enter_context(ReferenceServer(home.path / "neatmem"))
         with connect(server.url) as http:
-            run.outcome.held = arrival.held_messages(http)
-            run.outcome.unextracted = arrival.unextracted(http, run.outcome.held)
+            held = arrival.held_messages(http)
+            run.outcome.unextracted = arrival.unextracted(http, held)
+            run.outcome.held = arrival.with_texts(http, run.outcome.said, held)
     return run.outcome
 
 

@@ -1,4 +1,5 @@
-// A test plugin that runs slash commands, which the SDK cannot. It serves them on a free loopback port.
+// A test plugin that does what a person at the host's page can, and the SDK cannot: run slash commands, steer,
+// cancel, fork and answer questions. It takes its orders on a free loopback port.
 import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
@@ -6,16 +7,36 @@ import { json } from 'node:stream/consumers'
 
 export const inject = ['agents', 'commands']
 
+const agentOptions = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
+
 export async function apply(ctx, { portFile }) {
-  const execute = async ({ sessionId, line, cwd }) => {
-    const agentOptions = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
-    const agent = sessionId
-      ? ctx.agents.get(sessionId)
-      : (await ctx.agents.create({ sessionId: crypto.randomUUID(), meta: { cwd }, agentOptions })).agent
+  const create = async (options) => (await ctx.agents.create({ sessionId: crypto.randomUUID(), agentOptions, ...options })).agent
+  const answers = []
+  ctx.on('user-questions/request', (_, next) => (answers.length ? { answers: answers.shift() } : next()), { prepend: true })
+
+  const actions = {
+    async command(agent, { line }) {
+      const done = await ctx.commands.execute(agent, line, [], new AbortController().signal)
+      if (!done) throw new Error(`the host has no command for ${line}`)
+      return done.result
+    },
+    create: (agent) => agent.id,
+    send(agent, { how, text, source }) {
+      agent[how]({ id: crypto.randomUUID(), role: 'user', source, content: [{ type: 'text', text }] })
+    },
+    cancel: (agent) => agent.cancel({ kind: 'user' }),
+    idle: (agent) => agent.whenIdle(),
+    answer: (_, order) => answers.push(order.answers),
+    async fork({ session }) {
+      const seed = session.snapshotEvents()
+      const meta = { cwd: session.header.cwd, parentSession: session.id, isSeeded: true }
+      return (await create({ seed, inheritedEventCount: seed.length, meta })).id
+    },
+  }
+  const execute = async ({ action = 'command', sessionId, cwd, ...order }) => {
+    const agent = sessionId ? ctx.agents.get(sessionId) : await create({ meta: { cwd } })
     if (!agent) throw new Error('the host opens a session at its first turn: run one first')
-    const done = await ctx.commands.execute(agent, line, [], new AbortController().signal)
-    if (!done) throw new Error(`the host has no command for ${line}`)
-    return done.result
+    return (await actions[action](agent, order)) ?? null
   }
   const server = createServer((request, response) =>
     json(request)

@@ -30,7 +30,7 @@ from dsh_neatmem.dsh.profile import PATCH_FILE, ROW_ID
 from rigs import run, stop, wait_until
 from rigs.envs import NEW_HOST, dsh_executable, pnpm_folder, program
 
-__all__ = ["CLI", "Home", "Host", "Web", "recalls"]
+__all__ = ["CLI", "Chat", "Home", "Host", "Web", "recalls"]
 
 RIGS = Path(__file__).parent
 CLI = program(Path(sys.prefix), "dsh-neatmem")
@@ -79,6 +79,12 @@ class Home:
             env["PATH"] = f"{pnpm_folder()}{os.pathsep}{env['PATH']}"
         return self.run(dsh_executable(self.version), *arguments, env=env, **options)
 
+    def patch(self, *rows):
+        """A patch file with these rows, for `patches=`."""
+        path = self.root / f"patch-{uuid.uuid4().hex}.yml"
+        path.write_text(json.dumps(rows), encoding="utf-8")
+        return path
+
     @contextmanager
     def open(self, *, profile="sdk", cwd=None, patches=()):
         """A started `Host`, closed at the end. Opening again is a restart; two may be open at once."""
@@ -88,8 +94,7 @@ class Home:
             "name": str(RIGS / "commands.mjs"),
             "config": {"portFile": str(port_file)},
         }
-        overlay = port_file.with_suffix(".yml")
-        overlay.write_text(json.dumps([{"insert": [row]}]), encoding="utf-8")
+        overlay = self.patch({"insert": [row]})
         host = Host(
             port_file,
             dsh_bin=str(dsh_executable(self.version)),
@@ -110,16 +115,16 @@ class Home:
             print(host.stderr, file=sys.stderr)  # pytest shows it when the test fails
 
     @contextmanager
-    def web(self, *, profile="web"):
+    def web(self, *, profile="web", address="127.0.0.1", patches=()):
         """A running `dsh web`, as a `Web`. Call `install(profile="web")` first.
 
         On 0.1 only plugin routes work: that executable has no page and no sessions.
         """
         log = self.root / f"web-{uuid.uuid4().hex}.log"
-        patches = ["web.yml", *(["web-page.yml"] if self.version == NEW_HOST else [])]
+        ours = [RIGS / "web.yml", *([RIGS / "web-page.yml"] if self.version == NEW_HOST else [])]
         command = [dsh_executable(self.version), "--profile", profile]
-        command += [part for name in patches for part in ("--patch", RIGS / name)]
-        command += ["--host", "127.0.0.1", "--port", "0", "--no-open"]
+        command += [part for patch in (*ours, *patches) for part in ("--patch", patch)]
+        command += ["--host", address, "--port", "0", "--no-open"]
         with log.open("wb") as output:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
             child = subprocess.Popen(command, cwd=self.workspace, env=os.environ | self.env, **streams)
@@ -162,11 +167,51 @@ class Host(DeepSeekHarness):
 
         `session` must have had a turn. Without one, the command runs in a new conversation.
         """
+        return self.order("command", session, line=line)
+
+    def chat(self):
+        """A new conversation, as a `Chat`."""
+        return Chat(self, self.order("create"))
+
+    def order(self, action, session=None, **order):
+        """Have the test plugin (commands.mjs) do one of its actions, and return the result."""
         port = wait_until(lambda: self._port_file.exists() and self._port_file.read_text(), "the test plugin")
-        body = {"line": line, "sessionId": session and session.id, "cwd": self.config.cwd}
+        body = {"action": action, "sessionId": session and session.id, "cwd": self.config.cwd, **order}
         reply = httpx.post(f"http://127.0.0.1:{port}", json=body, trust_env=False, timeout=120)
         assert reply.is_success, reply.text
         return reply.json()
+
+
+class Chat:
+    """A conversation in a `Host`, with what a person can do to it on the host's page."""
+
+    def __init__(self, host, session_id):
+        self._host, self.id = host, session_id
+
+    def send(self, text, *, steer=False, **source):
+        """Returns at once. `source` adds to the message's source, whose `kind` is "user" by default."""
+        how = "steer" if steer else "followup"
+        self._host.order("send", self, how=how, text=text, source={"kind": "user", **source})
+
+    def run(self, text, **source):
+        self.send(text, **source)
+        self.wait()
+
+    def wait(self):
+        self._host.order("idle", self)
+
+    def cancel(self):
+        self._host.order("cancel", self)
+
+    def command(self, line):
+        return self._host.command(line, self)
+
+    def will_answer(self, *answers):
+        """The user's reply to the model's next call of ask_user_question."""
+        self._host.order("answer", self, answers=answers)
+
+    def fork(self):
+        return Chat(self._host, self._host.order("fork", self))
 
 
 class Web:
@@ -177,7 +222,7 @@ class Web:
 
         def printed_url():
             assert child.poll() is None, self.stderr
-            return re.search(r"dsh web: ((http://127\.0\.0\.1:\d+)/\?token=\S+)\s", self.stderr)
+            return re.search(r"dsh web: ((http://[\d.]+:\d+)/\?token=\S+)\s", self.stderr)
 
         self.login_url, self.url = wait_until(printed_url, "dsh web to start", timeout=120).groups()
         http.base_url = self.url

@@ -17,6 +17,7 @@ from dsh_neatmem.capture.turns import Said, Turn
 from dsh_neatmem.config import load_settings
 from dsh_neatmem.context import open_context
 from dsh_neatmem.curation.reconcile import reconcile
+from dsh_neatmem.history import records
 from dsh_neatmem.ledger.conversations import Conversation
 from dsh_neatmem.recall import audit
 from dsh_neatmem.recall.gather import Prompt, gather
@@ -27,6 +28,14 @@ from dsh_neatmem.tools.specs import parse_call
 def new_user():
     """Tests share one NeatMem, so each has a user of its own."""
     return f"user-{uuid.uuid4().hex[:8]}"
+
+
+def user(text, at=None, **details):
+    return Said("user", text, at or time.time(), str(uuid.uuid4()), **details)
+
+
+def assistant(text, at=None):
+    return Said("assistant", text, at or time.time(), str(uuid.uuid4()))
 
 
 class Failed(Exception):
@@ -85,15 +94,32 @@ class Plugin:
     def queue(self, *texts, session="s1", reply=None, at=None, recalled=()):
         """End one turn for each text."""
 
+        def turns():
+            for text in texts:
+                said = [user(text, at), *([assistant(reply, at)] if reply else [])]
+                yield Turn(Conversation(session, self.folder), said, list(recalled))
+
+        self.take_in(turns())
+
+    def turn(self, *messages, session="s1", parent=None, **details):
+        """End one turn, and return it as a PreparedTurn. `details` are fields of `Turn`."""
+        conversation = Conversation(session, self.folder, parent, time.time())
+        return self.take_in([Turn(conversation, list(messages), **details)])[0]
+
+    def take_in(self, turns):
+        """What the worker does with each turn that the bridge hands over."""
+
         async def work(context):
             await context.visit(self.folder)
-            for text in texts:
-                said = [Said("user", text, at or time.time(), str(uuid.uuid4()))]
-                said += [Said("assistant", reply, at or time.time())] if reply else []
-                turn = Turn(Conversation(session, self.folder), said, list(recalled))
-                await intake.enqueue(context.user_ledger, context.settings, turn)
+            taken = []
+            for turn in turns:
+                prepared = await intake.enqueue(context.user_ledger, context.settings, turn)
+                if prepared and prepared.is_kept:
+                    await records.note_turn(context, prepared)
+                taken.append(prepared)
+            return taken
 
-        self.run(work)
+        return self.run(work)
 
     def deliver(self, *, flush=True):
         async def work(context):

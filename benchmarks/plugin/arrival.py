@@ -36,6 +36,32 @@ def held_messages(http: httpx.Client) -> list[dict[str, Any]]:
     return held
 
 
+def with_texts(http: httpx.Client, said: Sequence[Said], held: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The bundled server keeps only the digest of most messages, and by that it knows one that is sent again.
+
+    So all that was said is sent again, and the server's answer tells which held message each one is.
+    """
+    texts = {each["message_id"]: each["content"] for each in held if each["content"]}
+    if len(texts) == len(held):
+        return held
+    for agent, run in {(each["agent_id"], each["run_id"]) for each in held}:
+        times_said = Counter((each.role, each.text) for each in said if each.session == run)
+        again = [
+            {"role": role, "content": text + _repeat_mark(repeat)}
+            for (role, text), times in times_said.items()
+            for repeat in range(times + 1)  # one more, so that a double is known as one
+        ]
+        reply = post(http, "/v1/messages/add/", user_id=USER_ID, agent_id=agent, run_id=run, messages=again)
+        for message, result in zip(again, reply["results"], strict=True):
+            texts[result["message_id"]] = message["content"]
+    return [each | {"content": texts.get(each["message_id"], "")} for each in held]
+
+
+def _repeat_mark(repeat: int) -> str:
+    """The whitespace by which the plugin sets apart something said again: its number, in binary."""
+    return f"{repeat:b}".replace("0", " ").replace("1", "\t") if repeat else ""
+
+
 def unextracted(http: httpx.Client, held: Iterable[dict[str, Any]]) -> int:
     threads = {(each["agent_id"], each["run_id"]) for each in held}
     return sum(

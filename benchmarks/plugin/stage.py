@@ -142,6 +142,6 @@ def mebibytes(process: psutil.Process) -> float:
 def backlog(home: Home, *tables: str) -> int:
     """How much is still in the bridge's spool and in these tables of the ledger."""
     folder = data_folder(home.path)
-    spooled = len(list((folder / "spool").glob("*.turn-v1")))
+    spooled = len(list((folder / "spool").glob("*.turn-v2")))
     with closing(sqlite3.connect(folder / "ledger.sqlite")) as ledger:
         return spooled + sum(ledger.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in tables)

@@ -18,6 +18,7 @@ from dsh_neatmem.capture.turns import Said, Turn
 from dsh_neatmem.config import load_settings
 from dsh_neatmem.context import Context, open_context
 from dsh_neatmem.curation.reconcile import reconcile
+from dsh_neatmem.history import records
 from dsh_neatmem.ledger.conversations import Conversation
 from dsh_neatmem.recall.gather import Prompt, gather
 from rigs import wait_until
@@ -56,7 +57,9 @@ class InProcess:
         for exchange in exchanges:
             said = [Said("user", exchange.user, time.time(), str(uuid.uuid4()))]
             said += [Said("assistant", text, time.time()) for text in exchange.assistant]
-            await intake.enqueue(context.user_ledger, context.settings, Turn(conversation, said))
+            prepared = await intake.enqueue(context.user_ledger, context.settings, Turn(conversation, said))
+            if prepared and prepared.is_kept:
+                await records.note_turn(context, prepared)
         await delivery.deliver(context)
         await flush_conversations(context)
         await reconcile(context)

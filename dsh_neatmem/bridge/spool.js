@@ -1,112 +1,134 @@
 // Holds each finished turn on disk until the worker has it in the ledger, so that no crash loses it.
-// Only Python can mask a turn, so here it is encrypted: no secret lies in plain text meanwhile.
-import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto'
-import fs from 'node:fs'
-import path from 'node:path'
-import { BAD_REQUEST, encode } from './worker.js'
+import { SET_ASIDE, SpoolFiles } from './spool-files.js'
+import { BAD_REQUEST, within } from './worker.js'
 
-const SUFFIX = '.turn-v1'
 const MOST_TURNS = 10_000
-const REFUSALS = 5
+const REFUSALS_BEFORE_SETTING_ASIDE = 5
 const RETRY_MS = 2000
+const HAND_OVER_MS = 1000
 
 export class Spool {
+  /** In the order said. Each has a `name`, and its `turn` while that is next or is on no disk. */
   #queue = []
+  #files
   #draining
   #retry
-  #count = 0
-  #key
+  #hasReplayed = false
 
-  constructor(folder, worker, warn) {
-    Object.assign(this, { folder, worker, warn })
+  constructor(folder, worker, status) {
+    Object.assign(this, { worker, status })
+    this.#files = new SpoolFiles(folder)
+  }
+
+  /** So that turns can still be written when the disk is full. */
+  reserveSpace() {
+    try {
+      this.#files.fillReserve()
+    } catch {
+      // A turn that then cannot be written is reported by `#save`.
+    }
   }
 
   /** Never waits: a turn that cannot be written stays in memory. */
   add(turn) {
-    if (this.#queue.length >= MOST_TURNS) return this.warn(`${MOST_TURNS} turns wait for the worker; later ones are not kept.`)
-    const name = `${Date.now()}-${String(this.#count++).padStart(9, '0')}-${process.pid}${SUFFIX}`
-    try {
-      const iv = randomBytes(12)
-      const cipher = createCipheriv('aes-256-gcm', this.#readKey(), iv)
-      const sealed = Buffer.concat([cipher.update(encode(turn), 'utf8'), cipher.final()])
-      const file = path.join(this.folder, name)
-      fs.writeFileSync(`${file}.tmp`, Buffer.concat([iv, cipher.getAuthTag(), sealed]), { mode: 0o600 })
-      fs.renameSync(`${file}.tmp`, file)
-      this.#queue.push({ name, isLive: true, turn: this.#queue.length ? undefined : turn })
-    } catch {
-      this.#queue.push({ name, isLive: true, turn })
-    }
+    if (this.#queue.length >= MOST_TURNS) return this.status.warn(`${MOST_TURNS} turns wait for the worker; later ones are not kept.`)
+    const item = { name: this.#files.newName(), turn, isLive: true, isUnsaved: true }
+    this.#queue.push(item)
+    this.#save(item)
     this.drain()
   }
 
   /** Take up what other hosts left. If one of them is alive and sends it too, the ledger ignores the copy. */
   adopt() {
     const known = new Set(this.#queue.map(({ name }) => name))
-    const names = fs.existsSync(this.folder) ? fs.readdirSync(this.folder) : []
-    this.#queue.push(...names.filter((name) => name.endsWith(SUFFIX) && !known.has(name)).map((name) => ({ name })))
+    // What was set aside gets one more try with each start, since its cause may have been mended.
+    const isWanted = (name) => !known.has(name) && !(this.#hasReplayed && name.endsWith(SET_ASIDE))
+    try {
+      this.#queue.push(...this.#files.names().filter(isWanted).map((name) => ({ name })))
+    } catch (error) {
+      this.status.warn(`Turns that an earlier host left cannot be read: ${error.message}`)
+    }
     this.#queue.sort((a, b) => (a.name < b.name ? -1 : 1))
+    this.#hasReplayed = true
   }
 
   /** Resolves when all is handed over, or the worker cannot take more for now. */
   drain() {
     clearTimeout(this.#retry)
-    return (this.#draining ??= this.#send().then(() => {
+    this.#draining ??= this.#send().then(() => {
       this.#draining = undefined
+      this.#saveAll()
       if (this.#queue.length) this.#retry = setTimeout(() => this.drain(), RETRY_MS).unref()
-    }))
+    })
+    return this.#draining
+  }
+
+  /** Like `drain`, for a caller who cannot wait long. */
+  handOver(mostMs = HAND_OVER_MS, signal = undefined) {
+    return within(Math.min(mostMs, HAND_OVER_MS), this.drain(), signal)
   }
 
   close() {
+    const lost = this.#saveAll()
+    if (lost) this.status.warn(`${lost} of this run's turns could not be written to disk, and will not be remembered.`)
     this.#queue.length = 0
     clearTimeout(this.#retry)
+  }
+
+  #save(item) {
+    try {
+      this.#files.write(item.name, item.turn)
+      item.isUnsaved = false
+      if (item !== this.#queue[0]) item.turn = undefined
+    } catch (error) {
+      item.cause = error.code === 'ENOSPC' ? 'the disk is full' : error.message
+    }
+  }
+
+  /** Returns how many turns are still on no disk. */
+  #saveAll() {
+    for (const item of this.#queue) if (item.isUnsaved) this.#save(item)
+    const unsaved = this.#queue.filter(({ isUnsaved }) => isUnsaved)
+    const cause = unsaved[0]?.cause
+    this.status.setUnsaved(cause && `New turns cannot be written (${cause}). They are lost if DSH quits before that is mended.`)
+    return unsaved.length
   }
 
   async #send() {
     while (this.#queue.length && this.worker.isReady) {
       const [item] = this.#queue
-      const file = path.join(this.folder, item.name)
-      try {
-        const turn = item.turn ?? this.#read(file)
-        if (turn) await this.worker.call('capture', { ...turn, isLive: item.isLive })
-      } catch (error) {
-        item.refusals = (item.refusals ?? 0) + (error.code === BAD_REQUEST)
-        if (item.refusals < REFUSALS) return
-        this.#setAside(file, error)
-      }
+      if (!(await this.#handOverOne(item))) return
       this.#queue = this.#queue.filter((other) => other !== item)
-      fs.rm(file, { force: true }, () => {})
     }
   }
 
-  #read(file) {
+  /** False if it must be tried again later. */
+  async #handOverOne(item) {
+    let turn
     try {
-      const bytes = fs.readFileSync(file)
-      const decipher = createDecipheriv('aes-256-gcm', this.#readKey(), bytes.subarray(0, 12))
-      decipher.setAuthTag(bytes.subarray(12, 28))
-      return JSON.parse(Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString())
+      turn = item.turn ?? this.#files.read(item.name)
+      if (turn) await this.worker.call('capture', { ...turn, isLive: item.isLive })
     } catch (error) {
-      if (error.code !== 'ENOENT') this.#setAside(file, error)
+      if (turn && error.code !== BAD_REQUEST) return false
+      item.refusals = (item.refusals ?? 0) + 1
+      const isHopeless = !turn || item.name.endsWith(SET_ASIDE) || item.refusals >= REFUSALS_BEFORE_SETTING_ASIDE
+      if (isHopeless) this.#setAside(item, error)
+      return isHopeless
     }
-  }
-
-  #setAside(file, error) {
-    this.warn(`A turn could not be captured, and is kept as ${file}.bad: ${error.message}`)
     try {
-      fs.renameSync(file, `${file}.bad`)
-    } catch {}
+      this.#files.remove(item.name)
+    } catch {
+      // The next host hands it over again, and the ledger ignores the copy.
+    }
+    return true
   }
 
-  #readKey() {
-    const file = path.join(this.folder, 'key')
-    if (!this.#key && !fs.existsSync(file)) {
-      fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 })
-      const draft = `${file}.${process.pid}.tmp`
-      fs.writeFileSync(draft, randomBytes(32), { mode: 0o600 })
-      try {
-        fs.linkSync(draft, file) // fails if another host was first, and then its key is the one
-      } catch {}
-      fs.rmSync(draft)
+  #setAside({ name }, error) {
+    try {
+      this.#files.setAside(name)
+    } catch (failure) {
+      if (failure.code === 'ENOENT' && error.code === 'ENOENT') return // another host took it as we read
     }
-    return (this.#key ??= fs.readFileSync(file))
+    this.status.warn(`A turn could not be captured, and is set aside; see \`dsh-neatmem outbox list\`. ${error.message}`)
   }
 }

@@ -2,7 +2,11 @@
 export const KIND = 'plugin:neatmem-dsh'
 
 export const isSubagent = (session) => session.header.origin === 'subagent'
-export const isFromUser = (message) => message.source?.kind === 'user'
+/** Typed by a person: the user, or a guest. */
+export const isTyped = (message) => message.source?.kind === 'user'
+/** In a shared conversation the host names who sent each message. */
+export const isFromGuest = (message) => (message.source?.principal?.kind ?? 'owner') !== 'owner'
+export const isFromUser = (message) => isTyped(message) && !isFromGuest(message)
 export const isOurs = (message) => message.source?.kind === KIND
 export const textOf = (message) => message.content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
 
@@ -21,11 +25,4 @@ export const statusMessage = (line, source) =>
 export function rootOf(ctx, session) {
   const parent = isSubagent(session) && ctx.get('sessions')?.get(session.header.parentSession)
   return parent ? rootOf(ctx, parent) : session
-}
-
-/** That conversation, as the worker knows it. */
-export function describe(ctx, served) {
-  const session = rootOf(ctx, served)
-  const { id, cwd, createdAt, parentSession } = session.header
-  return { id, cwd: ctx.get('workingDirectory')?.get(session) ?? cwd, createdAt, parent: parentSession }
 }

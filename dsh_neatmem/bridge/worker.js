@@ -9,6 +9,7 @@ export const BAD_REQUEST = -32600
 export const LATE = Symbol('late')
 const HEALTHY_MS = 10_000
 const UNRESPONSIVE_MS = 20_000
+const STDERR_CHARS = 2000
 
 /** `promise`, or LATE after `ms` or on abort. */
 export function within(ms, promise, signal) {
@@ -25,6 +26,12 @@ export function within(ms, promise, signal) {
 
 /** JSON that Python can read as it is: a lone surrogate becomes U+FFFD. */
 export const encode = (value) => JSON.stringify(value, (_, item) => (typeof item === 'string' ? item.toWellFormed() : item))
+
+/**
+ * Or Ctrl-C would kill the worker before it can flush. On Windows `detached` opens a console window, while
+ * `windowsHide` alone gives the worker a hidden console of its own, which the host's Ctrl-C does not reach.
+ */
+export const apartFromTerminal = (platform) => ({ detached: platform !== 'win32', windowsHide: true })
 
 export class Worker {
   /** The answer to `hello`, kept while the worker restarts. */
@@ -50,36 +57,10 @@ export class Worker {
 
   /** Resolves when the first attempt is over, and rejects only for invalid config. */
   async start() {
-    let stderr = ''
-    const startedAt = Date.now()
     try {
       this.launch = await findPython(this.ctx, this.config, this.events.warn)
       if (this.#stopped) return
-      const [program, ...flags] = this.launch.command
-      // With glibc's heap for each thread, the worker creeps up by tens of MiB that it has freed.
-      const env = { MALLOC_ARENA_MAX: '1', ...this.launch.env }
-      // Detached, or Ctrl-C would kill it before it can flush. It ends when its stdin does.
-      const options = { env, detached: true, windowsHide: true }
-      const child = (this.#child = spawn(program, [...flags, '-m', 'dsh_neatmem.worker'], options))
-      child.stdin.on('error', () => {})
-      child.stderr.setEncoding('utf8').on('data', (text) => {
-        stderr = (stderr + text).slice(-2000)
-        if (this.#isUp) process.stderr.write(text)
-      })
-      createInterface({ input: child.stdout }).on('line', (line) => this.#receive(child, line))
-      child.on('error', (error) => (stderr = error.message))
-      child.on('close', (code, signal) => {
-        const cause = stderr.trim().split('\n').at(-1) || signal || `exit code ${code}`
-        const remedy = `Check that ${program} is Python 3.11 or later with dsh-neatmem installed, or set the \`python\` key.`
-        const error = new Error(this.#isUp ? `The worker stopped (${cause}).` : `The worker did not start (${cause}). ${remedy}`)
-        // One crash of a worker that was running costs a moment, and is not worth a message.
-        const isFirstCrash = this.#isUp && (this.#failures === 0 || Date.now() - startedAt > HEALTHY_MS)
-        if (isFirstCrash) this.#failures = 0
-        this.#isUp = this.#isStuck = false
-        for (const { reject } of this.#pending.values()) reject(error)
-        this.#pending.clear()
-        this.#retry(isFirstCrash ? undefined : error)
-      })
+      this.#spawn()
       this.hello = await this.#request('hello', this.events.greeting())
     } catch (error) {
       if (error.code === INVALID_CONFIG) throw error
@@ -119,6 +100,42 @@ export class Worker {
     if ((await within(500, exited)) === LATE) child.kill('SIGKILL')
   }
 
+  /** The worker ends when its stdin does. */
+  #spawn() {
+    const startedAt = Date.now()
+    const [program, ...flags] = this.launch.command
+    // With glibc's heap for each thread, the worker creeps up by tens of MiB that it has freed.
+    const env = { MALLOC_ARENA_MAX: '1', ...this.launch.env }
+    const child = spawn(program, [...flags, '-m', 'dsh_neatmem.worker'], { env, ...apartFromTerminal(process.platform) })
+    this.#child = child
+
+    let stderr = ''
+    child.stdin.on('error', () => {})
+    child.stderr.setEncoding('utf8').on('data', (text) => {
+      stderr = (stderr + text).slice(-STDERR_CHARS)
+      if (this.#isUp) process.stderr.write(text)
+    })
+    createInterface({ input: child.stdout }).on('line', (line) => this.#receive(child, line))
+    child.on('error', (error) => (stderr = error.message))
+    child.on('close', (code, signal) => {
+      const cause = stderr.trim().split('\n').at(-1) || signal || `exit code ${code}`
+      this.#onExit(program, cause, Date.now() - startedAt)
+    })
+  }
+
+  #onExit(program, cause, livedMs) {
+    const remedy = `Check that ${program} is Python 3.11 or later with dsh-neatmem installed, or set the \`python\` key.`
+    const error = new Error(this.#isUp ? `The worker stopped (${cause}).` : `The worker did not start (${cause}). ${remedy}`)
+    // One crash of a worker that was running costs a moment, and is not worth a message.
+    const isFirstCrash = this.#isUp && (this.#failures === 0 || livedMs > HEALTHY_MS)
+    if (isFirstCrash) this.#failures = 0
+    this.#isUp = false
+    this.#isStuck = false
+    for (const { reject } of this.#pending.values()) reject(error)
+    this.#pending.clear()
+    this.#retry(isFirstCrash ? undefined : error)
+  }
+
   #retry(error) {
     if (this.#stopped) return
     if (error) this.events.trouble(error.message)
@@ -139,7 +156,7 @@ export class Worker {
     try {
       const { id, method, params, result, error } = JSON.parse(line)
       if (method) {
-        await null // after the answer before it, when both came in one read: `up` must not wipe a `trouble`
+        await Promise.resolve() // after the answer before it, when both came in one read: `up` must not wipe a `trouble`
         const answer = await this.events[method](params)
         if (id) child.stdin.write(`${encode({ jsonrpc: '2.0', id, result: answer })}\n`)
         return

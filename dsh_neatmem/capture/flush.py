@@ -20,18 +20,15 @@ async def flush_conversations(context: Context, wanted: Callable[[Unflushed], bo
         except ServerFault as error:
             failure = error
         else:
-            await unflushed.note_flushed(context.user_ledger, [each])
+            await unflushed.note_flushed(context.user_ledger, each)
     if failure:
         raise failure
 
 
 async def flush_everything(context: Context) -> None:
-    """Also what the server had to leave for later, because its models were still on their way."""
-    waiting = unflushed.oldest_first(context.user_ledger)
+    """Unlike a conversation's own flush, this does not tell the bundled server that it is over."""
     if not await context.client.flush_all():
         await flush_conversations(context)
-    elif waiting:
-        await unflushed.note_flushed(context.user_ledger, waiting)
 
 
 async def make_room(context: Context, owner: str, count: int) -> None:

@@ -8,12 +8,13 @@ import anyio
 from ..config import Settings
 from ..context import view_of
 from ..ledger import Tombstones, UserLedger, conversations, outbox, private_marks, transcripts, turns
-from ..ledger.conversations import Conversation, mode_of, writes, wrote_throughout
+from ..ledger.conversations import Conversation, wrote_throughout
 from ..model.scopes import USER
 from ..privacy.redaction import Redaction
 from .deleted import Screened, screen_turn
-from .prepare import learn_from_earlier, public_turn
+from .prepare import public_turn
 from .repeats import without_repeats
+from .teaching import teach
 from .turns import Said, Turn, Work
 
 
@@ -53,6 +54,14 @@ class PreparedTurn:
         return self.talk[-1].text if self.talk and self.talk[-1].role == "assistant" else ""
 
 
+def owner_of(user_ledger: UserLedger, settings: Settings, conversation: Conversation) -> str:
+    """Whose messages a conversation's are: its project's, or the user's where it has no folder."""
+    view = view_of(user_ledger.ledger, settings, conversation.folder, conversation.id)
+    if view.fixed:
+        return view.fixed
+    return view.project[0] if view.project else USER
+
+
 async def enqueue(
     user_ledger: UserLedger,
     settings: Settings,
@@ -73,9 +82,8 @@ async def prepare_turn(
     user_ledger: UserLedger, settings: Settings, turn: Turn, redaction: Redaction
 ) -> PreparedTurn:
     """Writes nothing. `redaction` is the conversation's, and learns from the turn."""
-    view = view_of(user_ledger.ledger, settings, turn.conversation.folder, turn.conversation.id)
-    owner = view.fixed or (view.project[0] if view.project else USER)
-    await teach(redaction, user_ledger, turn)
+    owner = owner_of(user_ledger, settings, turn.conversation)
+    await teach(redaction, user_ledger, owner, turn)
     withheld = set() if turn.is_past else _withheld_messages(user_ledger, turn, owner)
     public = await anyio.to_thread.run_sync(public_turn, turn, withheld, redaction)
 
@@ -118,36 +126,9 @@ def queue(
     return True
 
 
-async def teach(redaction: Redaction, user_ledger: UserLedger, turn: Turn) -> None:
-    """Have the redaction learn from all that the model had been shown before the turn."""
-    earlier = [message for message in turn.earlier if message.id not in redaction.read]
-    paused = {message.id for message in earlier if message.is_guests}
-    if not turn.is_past:
-        conversation = turn.conversation
-        for message in earlier:
-            if not writes(mode_of(user_ledger, conversation.id, conversation.parent, message.at)):
-                paused.add(message.id)
-
-    for mention in turn.mentions:
-        unread = [message for message in mention.messages if message.id not in redaction.read]
-        if not unread:
-            continue
-        earlier += unread
-        redaction.marks.update(private_marks.of_sessions(user_ledger.ledger, [mention.session]))
-        # A mention gives no times, so all of a conversation that was ever paused is withheld.
-        since = conversations.first_seen_at(user_ledger.ledger, mention.session)
-        if since is not None and not wrote_throughout(
-            user_ledger, Conversation(mention.session), since, unread[0].at
-        ):
-            paused.update(message.id for message in unread)
-
-    if earlier:
-        await anyio.to_thread.run_sync(learn_from_earlier, earlier, paused, redaction)
-
-
 def _withheld_messages(user_ledger: UserLedger, turn: Turn, owner: str) -> set[str]:
     """The ids of the messages that are a guest's, were paused, or were forgotten while on their way."""
-    forgotten_at = turns.forgotten_at(user_ledger, turn.conversation.id, owner)
+    forgotten_at = turns.forgotten_at(user_ledger, turn.conversation, owner)
     openings = [message for message in turn.messages if message.role == "user"] or turn.messages
     withheld = {message.id for message in openings if message.is_guests}
     for message in openings:
@@ -163,7 +144,7 @@ def _may_keep_title(user_ledger: UserLedger, turn: Turn, owner: str, talk: list[
     if not turn.title or (turn.messages and not talk):
         return False
     began_at = min((message.at for message in [*turn.earlier, *turn.messages]), default=turn.end)
-    if began_at <= turns.forgotten_at(user_ledger, turn.conversation.id, owner):
+    if began_at <= turns.forgotten_at(user_ledger, turn.conversation, owner):
         return False
     return wrote_throughout(user_ledger, turn.conversation, began_at, turn.end)
 

@@ -1,6 +1,6 @@
 """Taking out of a turn all that must not be stored. It touches no store, so it can run in a thread."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from dataclasses import dataclass, field, replace
 
 from ..privacy.redaction import MESSAGE_MAX_CHARS, Redaction
@@ -20,26 +20,15 @@ class PublicTurn:
     marks: set[int] = field(default_factory=set)  # of all that was kept out
 
 
-def learn_from_earlier(messages: Iterable[Said], paused: Set[str], redaction: Redaction) -> None:
-    """Learn what the model was told before this turn. `paused` has the ids of what was never stored."""
-    for message in messages:
-        text, _ = redaction.learn_from(message.text)
-        if message.id in paused:
-            redaction.withhold([text])
-        else:
-            redaction.withhold(without_requests_to_forget(text)[1])
-        redaction.read.add(message.id)
-
-
-def public_turn(turn: Turn, paused: Set[str], redaction: Redaction) -> PublicTurn:
-    """`paused` has the ids of the messages that were said while the mode stored nothing."""
+def public_turn(turn: Turn, withheld: Set[str], redaction: Redaction) -> PublicTurn:
+    """`withheld` has the ids of the messages that must not be stored, such as those said while paused."""
     public = PublicTurn()
     cancelled = taken_back(turn)
     is_whole = True
     for each in rounds_of(turn):
         opening = each.asked or each.answer
         assert opening is not None
-        if opening.id in paused:
+        if opening.id in withheld:
             public.marks |= _withhold(each, redaction)
             is_whole = False
             continue
@@ -73,15 +62,15 @@ def _public_request(asked: Said, redaction: Redaction) -> tuple[str, set[int]]:
     return redaction.mask(text), marks | redaction.withhold(requests)
 
 
-def _withhold(paused: Round, redaction: Redaction) -> set[int]:
+def _withhold(withheld: Round, redaction: Redaction) -> set[int]:
     """A later summary must not store what was said here."""
     marks: set[int] = set()
-    if paused.asked:
-        text, marks = redaction.learn_from(paused.asked.text)
-        redaction.read.add(paused.asked.id)
+    if withheld.asked:
+        text, marks = redaction.learn_from(withheld.asked.text)
+        redaction.read.add(withheld.asked.id)
         marks |= redaction.withhold([text])
-    if paused.answer:
-        marks |= redaction.withhold([public_part(paused.answer.text, MESSAGE_MAX_CHARS)[0]])
+    if withheld.answer:
+        marks |= redaction.withhold([public_part(withheld.answer.text, MESSAGE_MAX_CHARS)[0]])
     return marks
 
 

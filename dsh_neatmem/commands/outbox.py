@@ -1,5 +1,7 @@
 """Commands for the messages that the server does not have yet."""
 
+from dataclasses import replace
+
 from ..errors import InputError
 from .common import count, short, when
 from .table import Call, Result, Table, arg, command
@@ -72,6 +74,7 @@ async def list_(call: Call, limit: int) -> Result:
 @command("outbox retry", "Deliver now, and try again what was set aside", _NUMBERS)
 async def retry(call: Call, ids: list[int]) -> Result:
     from ..capture import spool
+    from ..history import records
     from ..ledger import outbox
 
     context = await call.context()
@@ -79,6 +82,9 @@ async def retry(call: Call, ids: list[int]) -> Result:
     said = f"Put back {_messages(number)}."
     if not ids:
         intake = await spool.take_in(context)
+        for user_ledger, turn in intake.taken:
+            if turn.is_kept:
+                await records.note_turn(replace(context, user_ledger=user_ledger), turn)
         if intake.taken:
             said += f" Took in {_turns(len(intake.taken))}."
     return await _deliver(call, said, number)

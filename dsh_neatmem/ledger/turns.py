@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Mapping
 
+from .conversations import Conversation, lineage
 from .database import Ledger
 from .user import UserLedger
 
@@ -24,6 +25,13 @@ def time_said(ledger: Ledger, message_id: str | None) -> float | None:
     return said_at
 
 
+def last_asked_at(ledger: Ledger, session: str, not_after: float) -> float | None:
+    """When the user last spoke in this conversation."""
+    sql = "SELECT said_at FROM turns WHERE session = ? AND said_at <= ? ORDER BY said_at DESC LIMIT 1"
+    said_at: float | None = ledger.value(sql, session, not_after)
+    return said_at
+
+
 def count_repeat(db: sqlite3.Connection, session: str, role: str, text: str) -> int:
     """Count this message, and return how often the conversation has said just this before."""
     digest = hashlib.blake2b(f"{role}\n{text}".encode(), digest_size=7).digest()
@@ -40,10 +48,14 @@ def mark_forgotten(db: sqlite3.Connection, user_ledger: UserLedger, session: str
     db.execute(sql, (user_ledger.id, session, owner, time.time()))
 
 
-def forgotten_at(user_ledger: UserLedger, session: str, owner: str) -> float:
-    """When the user last asked to forget this conversation, its project or everything; 0 if never."""
+def forgotten_at(user_ledger: UserLedger, conversation: Conversation, owner: str) -> float:
+    """When the user last had this conversation forgotten, or its origin, its project or all; 0 if never."""
     sql = "SELECT max(at) FROM forgotten WHERE realm = ?1 AND session IN (?2, ?4) AND owner IN (?3, ?4)"
-    return float(user_ledger.value(sql, session, owner, EVERY) or 0)
+    times = [
+        min(user_ledger.value(sql, session, owner, EVERY) or 0, forked_at)
+        for session, forked_at in lineage(user_ledger.ledger, conversation.id, conversation.parent)
+    ]
+    return float(max(times))
 
 
 async def prune(ledger: Ledger) -> None:

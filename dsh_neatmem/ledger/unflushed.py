@@ -35,8 +35,7 @@ def deepen(db: sqlite3.Connection, user_ledger: UserLedger, owner: str, writes: 
     db.execute(sql, (writes, user_ledger.id, owner))
 
 
-async def note_flushed(user_ledger: UserLedger, flushed: list[Unflushed]) -> None:
-    """One that has had another delivery meanwhile stays."""
+async def note_flushed(user_ledger: UserLedger, flushed: Unflushed) -> None:
+    """It stays if it has had another delivery meanwhile."""
     sql = "DELETE FROM unflushed WHERE realm = ? AND owner = ? AND session = ? AND last_seq = ?"
-    async with user_ledger.ledger.transaction() as db:
-        db.executemany(sql, [(user_ledger.id, each.owner, each.session, each.last_seq) for each in flushed])
+    await user_ledger.ledger.execute(sql, user_ledger.id, flushed.owner, flushed.session, flushed.last_seq)

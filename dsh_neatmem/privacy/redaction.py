@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ..ledger import Ledger, private_marks
 from ..ledger.conversations import Conversation, lineage
@@ -24,9 +25,9 @@ def without_secrets(text: str, told: set[str]) -> str:
 
 
 def learn_secrets(text: str, told: set[str]) -> None:
-    """Add the secrets in `text` to `told`."""
-    room = max(_SECRETS_KEPT - len(told), 0)
-    told.update(text[each.start : each.end] for each in secrets.find(text)[:room])
+    """Add the secrets in `text` to `told`, but for one like "postgres", which is also an ordinary word."""
+    found = (text[each.start : each.end] for each in secrets.find(text))
+    told.update(islice(filter(secrets.is_telling, found), max(_SECRETS_KEPT - len(told), 0)))
 
 
 def split_private(said: str) -> tuple[str, list[str]]:
@@ -36,7 +37,7 @@ def split_private(said: str) -> tuple[str, list[str]]:
     return text, tagged + asides
 
 
-@dataclass(frozen=True)
+@dataclass
 class Redaction:
     """Knows two kinds of text by their marks, which are keyed hashes of their telling parts.
 
@@ -48,6 +49,7 @@ class Redaction:
     marks: set[int]
     secrets: set[str]  # never stored, not even as hashes
     read: set[str] = field(default_factory=set)  # the ids of the messages that it has learnt from
+    _deletions: object = None  # how the user's deletions stood when it read them
 
     @classmethod
     async def of(
@@ -61,6 +63,12 @@ class Redaction:
     @property
     def hides_anything(self) -> bool:
         return bool(self.marks or self.secrets)
+
+    def reread_if_changed(self, deletions: object) -> None:
+        """After a deletion, a message that was harmless may have become one to withhold."""
+        if deletions != self._deletions:
+            self._deletions = deletions
+            self.read.clear()
 
     def learn_from(self, said: str) -> tuple[str, set[int]]:
         """Learn from a user's message. Returns its public part, still unmasked, and the marks of the rest."""

@@ -5,7 +5,9 @@ import re
 from .patterns import one_of, pattern
 
 # An order starts a clause. That keeps out "I don't remember this function".
-_CLAUSE_START = r"(?: ^ | (?<=[\n.!?,;:(—–。！？，；：（]) | (?<=\ -) | (?<=\ but) | (?<=\ and) ) [ \t]{0,4}"
+_CLAUSE_START = r"""
+    (?: ^ | (?<=[\n.!?,;:(—–。！？，；：（]) | (?<=\ -) | (?<=\ but) | (?<=\ and)(?=\ please|\ forget) )
+    [ \t]{0,4}"""
 _LEAD_IN = one_of("""
     please, pls, but, and, just, oh, ok, okay, also, now, btw, actually, can you, could you, would you,
     you can, i want you to, i need you to, i['’]d like you to, i would like you to
@@ -43,10 +45,12 @@ _REQUEST_TO_FORGET = pattern(rf"""
                    | {_REMOVE}\ (?:what|everything|anything)\ you\ (?:know|remember)\b
                    | (?:{_REMOVE}|forget)\ {_WITHIN_CLAUSE}\ from\ {_OUR_MEMORY} )
       | {_CLAUSE_START} (?:请|你|麻烦|帮我){{0,3}}
-            (?: 忘(?:掉|了|记)(?:我|关于|刚才|之前)
-              | 把{_WITHIN_CLAUSE}忘(?:掉|了)
+            (?: 忘掉(?:我|关于|刚才|之前) | 把{_WITHIN_CLAUSE}忘掉(?!了)
               | (?:删除|删掉|清除|去掉){_WITHIN_CLAUSE}(?:的|那条|这条)记忆
-              | 把{_WITHIN_CLAUSE}记忆[里中]?(?:删|清|去掉) ) )
+              | 把{_WITHIN_CLAUSE}记忆[里中]?(?:删|清|去掉) )
+        # 忘了 and 忘记 also mean "forgot", so they count only in a polite order.
+      | {_CLAUSE_START} (?: (?:请|麻烦|帮我)你? | (?={_WITHIN_CLAUSE}吧) )
+            (?: 忘[了记](?:我|关于|刚才|之前) | 把{_WITHIN_CLAUSE}忘[了记] ) )
     {_REST_OF_CLAUSE}
 """)
 _REMOVAL = pattern(r"""

@@ -34,11 +34,11 @@ def main() -> None:
         skip_httpx_cli()
         import anyio
 
+        from .runtime import HostInfo
         from .worker import Worker
 
-        anyio.run(
-            Worker(pipe, Path(start["home"]), settings, start["origin"], start.get("hostVersion")).serve
-        )
+        host = HostInfo(Path(start["home"]), settings, start["origin"], start.get("hostVersion"))
+        anyio.run(Worker(pipe, host).serve)
 
 
 main()

@@ -17,6 +17,8 @@ class Pipe:
     def __init__(self) -> None:
         self._input = os.fdopen(os.dup(0), "rb")
         self._output = os.fdopen(os.dup(1), "wb")
+        # On Windows a blocked read of descriptor 0 stalls the loading of libraries such as numpy.
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)  # so that nothing which a library prints can break the protocol
 
     def receive(self) -> Json | None:

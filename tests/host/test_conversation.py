@@ -6,18 +6,9 @@ import json
 from rigs import wait_until
 from rigs.host import recalls
 from rigs.scripted_model import HttpError, ToolCall
+from tests.host.support import remember
 
 FACT, QUESTION = "The staging database is called walrus.", "What is the staging database called?"
-
-
-def remember(home, text, *options):
-    return json.loads(home.cli("remember", text, *options, "--json").stdout)["id"]
-
-
-def delivered(server):
-    body = {"user_id": "default", "limit": 1000, "order": "asc"}
-    rows = server.request("POST", "/v1/messages/query/", json=body).json()["messages"]
-    return [(row["role"], row["content"].strip()) for row in rows]
 
 
 def test_a_memory_enters_once_and_again_only_when_changed_or_compacted(home):
@@ -55,11 +46,11 @@ def test_what_is_in_view_is_not_recalled_after_a_resume(home2):
         assert "ship.sh" in recalls(host.run("What is the deploy script named?"))[0]
 
 
-def test_only_what_a_person_and_the_assistant_said_is_captured(home, reference):
-    home.install(reference.url)
+def test_only_what_a_person_and_the_assistant_said_is_captured(home, wire, reference):
+    home.install(wire.url)
     remember(home, FACT)
     home.model.script += [
-        ToolCall("memory_list", {}),
+        ToolCall("memory_list", {}, "Let me look at what I know."),
         f"{FACT} I will use port 5433 for it.",
         "Noted. Zanzibar is a fine name. Use Xk9#mQ2$vL there. The build is green.",
         "Good.",
@@ -73,7 +64,7 @@ def test_only_what_a_person_and_the_assistant_said_is_captured(home, reference):
         )
         session.run(f"You were shown this:\n{block}")
         session.run("Go on.")
-    assert delivered(reference) == [
+    assert wire.talk == [
         ("user", QUESTION),
         ("assistant", "I will use port 5433 for it."),
         ("user", "We ship Friday.  The db password is [secret]"),
@@ -90,8 +81,8 @@ def test_only_what_a_person_and_the_assistant_said_is_captured(home, reference):
     assert all(path.stat().st_mode & 0o077 == 0 for path in stored)
 
 
-def test_a_sub_agent_neither_recalls_nor_is_captured_and_obeys_the_mode(home, reference):
-    home.install(reference.url)
+def test_a_sub_agent_neither_recalls_nor_is_captured_and_obeys_the_mode(home, wire):
+    home.install(wire.url)
     remember(home, FACT)
 
     def reply(request):
@@ -114,18 +105,18 @@ def test_a_sub_agent_neither_recalls_nor_is_captured_and_obeys_the_mode(home, re
             lambda: [r for r in home.model.requests if QUESTION in r.texts("user") and r.texts("tool")]
         )
     assert "write-only" in child[0].texts("tool")[0] and FACT not in str(child[0].messages)
-    assert [text for role, text in delivered(reference) if role == "user"] == [
+    assert wire.texts("user") == [
         "Hello there.",
         "Delegate this.",
     ]
 
 
-def test_a_turn_that_ends_in_an_error_is_captured(home, reference):
-    home.install(reference.url)
+def test_a_turn_that_ends_in_an_error_is_captured(home, wire):
+    home.install(wire.url)
     home.model.script += [HttpError()]
     with home.open() as host:
         host.run(FACT)
-    assert delivered(reference) == [("user", FACT)]
+    assert wire.talk == [("user", FACT)]
 
 
 def test_an_idle_conversation_is_flushed(home2, reference):
@@ -137,8 +128,8 @@ def test_an_idle_conversation_is_flushed(home2, reference):
         wait_until(lambda: projection.exists() and FACT in projection.read_text("utf-8"), timeout=20)
 
 
-def test_modes_bind_recall_capture_and_tools_across_a_restart(home2, reference):
-    home2.install(reference.url)
+def test_modes_bind_recall_capture_and_tools_across_a_restart(home2, wire):
+    home2.install(wire.url)
     memory_id = remember(home2, FACT)
     outcomes = {}
     with home2.open() as host:
@@ -160,7 +151,7 @@ def test_modes_bind_recall_capture_and_tools_across_a_restart(home2, reference):
         "write-only": [False, True, False],
         "pause": [False, True, True],
     }
-    assert [text for _, text in delivered(reference) if QUESTION in text] == [f"{QUESTION} (write-only)"]
+    assert [text for _, text in wire.talk if QUESTION in text] == [f"{QUESTION} (write-only)"]
 
 
 def test_the_slash_command_keeps_to_its_scope_and_records_no_arguments(home, tmp_path):

@@ -8,13 +8,10 @@ from rigs import free_port
 from rigs.host import recalls
 from rigs.plugin import new_user
 from rigs.scripted_model import ToolCall
+from tests.host.support import seen
 
 FACT, QUESTION = "The staging database is called walrus.", "What is the staging database called?"
 TOOLS = {"memory_search", "memory_get", "memory_list", "memory_update", "memory_delete"}
-
-
-def seen(request):
-    return "\n".join(request.texts("user"))
 
 
 def crosses_a_restart(home):
@@ -129,7 +126,7 @@ def test_a_missing_python_only_warns_and_the_turn_waits_for_the_next_host(home):
     with home.open() as host:
         assert host.run(f"{FACT} My password is Tr0ub4dor&3x").final_response == "ok"
     assert "`python` key" in host.stderr
-    spooled = b"".join(path.read_bytes() for path in (home.path / "neatmem/spool").iterdir())
+    spooled = b"".join(path.read_bytes() for path in (home.path / "neatmem/spool").glob("*.turn-v2"))
     assert b"Tr0ub4dor" not in spooled and len(spooled) > 200
     home.configure()
     with home.open() as host:

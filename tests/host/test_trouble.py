@@ -156,19 +156,33 @@ def test_the_worker_answers_every_malformed_request_with_no_fault_of_its_own(iso
     recall = {
         "text": QUESTION,
         "deadline": 4e12,
-        "turn": 1,
+        "isFirst": True,
+        "isNew": True,
         "marks": ["a"],
         "oldestMessage": "m",
-        "viewStart": "m",
-        "briefed": False,
+        "wantsBriefing": True,
+        "sentAt": 1.7e12,
+        "earlier": [message],
+        "mentions": [{"session": "other", "label": "Staging", "messages": [message]}],
+    }
+    answers = {"questions": [{"id": "q", "question": "Which?"}], "answers": [{"id": "q", "selected": ["A"]}]}
+    turn = {
+        "messages": [message, {"id": "call", "role": "answers", "text": json.dumps(answers), "at": 1.7e12}],
+        "recalled": ["x"],
+        "files": ["a.py"],
+        "commands": [{"line": "make test", "exitCode": 2}],
+        "title": "Staging",
+        "utcOffsetS": 28_800,
+        "endedAt": 1.7e12,
     }
     calls = [
         ("recall", {"session": session, **recall}),
-        ("capture", {"session": session, "origin": origin, "messages": [message], "recalled": ["x"]}),
+        ("capture", {"session": session, "origin": origin, **turn}),
         ("tool", {"session": session, "name": "memory_search", "arguments": {"query": "db", "topK": 3}}),
         ("tool", {"session": session, "name": "memory_update", "arguments": {"id": "0", "text": "t"}}),
         ("command", {"session": session, "line": "search db"}),
         ("started", {"session": session}),
+        ("take_back", {"id": "0"}),
         ("routes", {"routes": [["a", "b"]]}),
     ]
     chance = random.Random(7)
