@@ -1,19 +1,21 @@
 """Our export format: one JSON object, with one project, memory or blacklist entry on each line."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..errors import InputError
-from ..files import write_private
-from ..model.memories import Bundle, Project, Record, Skipped, Tombstone
+from ..model.memories import Project, Record, Tombstone
+from .bundle import Bundle, Skipped
+from .loading import first_problem, save
 
 FORMAT = "dsh-neatmem-export"
-VERSION = 1
+VERSION = 2
+_FIRST_WITH_RULES = 2
 
 
 class _Export(BaseModel):
@@ -29,10 +31,7 @@ class _Export(BaseModel):
 
 def write(path: Path, bundle: Bundle) -> None:
     """Replace `path` in one step with a file that only its owner can read."""
-    try:
-        write_private(path, _chunks(bundle))
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    save(path, _chunks(bundle))
 
 
 def parse(path: Path, document: dict[str, Any]) -> Bundle:
@@ -49,24 +48,39 @@ def parse(path: Path, document: dict[str, Any]) -> Bundle:
     except ValidationError as error:
         raise InputError(f"{path}, {first_problem(error)}.") from None
     bundle = Bundle("export", bans=export.blacklist, projects=export.projects)
-    places: dict[str, str] = {}
     for index, record in enumerate(export.memories):
-        place = f"memories[{index}]"
-        if places.setdefault(record.id, place) != place:
-            raise InputError(f"{path}, {place}.id: {places[record.id]} has the same id.")
         if record.text.strip():
             bundle.records.append(record)
         else:
-            bundle.skipped.append(Skipped(place, "it has no text"))
+            bundle.skipped.append(Skipped(f"memories[{index}]", "it has no text"))
+    bundle.records = with_unique_ids(bundle.records)
+    if version < _FIRST_WITH_RULES:
+        bundle.records = [_without_rule(record) for record in bundle.records]
+    else:
+        bundle.called_rules = set()  # its rules are rules already, and its facts are facts
     return bundle
 
 
-def first_problem(error: ValidationError) -> str:
-    """The place and the fault, without the value, which may be a secret."""
-    problem = error.errors()[0]
-    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
-    unknown = problem["type"] in ("extra_forbidden", "unexpected_keyword_argument")
-    return f"{place.lstrip('.')}: {'there is no such field' if unknown else problem['msg']}"
+def with_unique_ids(records: Iterable[Record]) -> list[Record]:
+    """A store that was restored from an older copy can hold a memory that the ledger holds too."""
+    by_id: dict[str, Record] = {}
+    for record in records:
+        # Both wordings are kept, as nothing tells which of them the user wants.
+        while record.id in by_id and by_id[record.id].text != record.text:
+            record = replace(record, id=f"{record.id}+")
+        # The longer history has what the user did after the copy was made.
+        if record.id not in by_id or len(record.history) > len(by_id[record.id].history):
+            by_id[record.id] = record
+    return list(by_id.values())
+
+
+def _without_rule(record: Record) -> Record:
+    """Nothing in a file from before there were rules is one, until the user accepts it."""
+    if record.kind == "rule":
+        record.kind = "fact"
+    if record.metadata.get("kind") == "rule":
+        del record.metadata["kind"]
+    return record
 
 
 def _chunks(bundle: Bundle) -> Iterator[str]:
@@ -81,8 +95,9 @@ def _section(name: str, items: Sequence[object]) -> Iterator[str]:
     encoder = json.JSONEncoder(ensure_ascii=False, default=_as_object)
     yield f',\n"{name}": ['
     for index, item in enumerate(items):
+        yield ",\n" if index else "\n"
         # UTF-8 cannot hold a lone surrogate, and Python's escape for one is also JSON's.
-        yield (",\n" if index else "\n") + encoder.encode(item).encode(errors="backslashreplace").decode()
+        yield encoder.encode(item).encode(errors="backslashreplace").decode()
     yield "\n]"
 
 

@@ -8,9 +8,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic.alias_generators import to_camel
 
 from ..errors import InputError
-from ..model.memories import Bundle, Record, Scope, Skipped, State, Tombstone
-from .archive import first_problem
-from .loading import load_text, parse_json
+from ..model.memories import Record, Scope, State, Tombstone
+from .bundle import Bundle, Skipped
+from .loading import first_problem, load_text, parse_json
 
 _NAME = "nexus_memory"
 _VERSION = 1
@@ -22,15 +22,15 @@ _Rows = Iterable[tuple[str, object]]  # the place of each record, and the record
 _Seconds = Annotated[float, Field(ge=0, lt=1e14), AfterValidator(lambda at: at / 1000 if at >= 1e11 else at)]
 
 
-class _Row(BaseModel):
+class _NexusRow(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class _Source(_Row):
+class _Source(_NexusRow):
     session_id: str | None = None
 
 
-class _Atom(_Row):
+class _Atom(_NexusRow):
     id: str
     statement: str
     status: Literal["pending", "needs-review", "active", "superseded", "archived"]
@@ -51,21 +51,23 @@ class _Atom(_Row):
     superseded_by: str | None = None
 
 
-class _Reject(_Row):
+class _Reject(_NexusRow):
     source: str
     sample: str
     reason: str | None = None
     at: _Seconds | None = None
 
 
-_Model = TypeVar("_Model", bound=_Row)
+_Model = TypeVar("_Model", bound=_NexusRow)
 
 
 def find_folder(path: Path) -> Path | None:
     """The store's folder, if `path` is it, is above it, or is the one-file copy that the host left behind."""
     places = [path, path / _NAME, path / "storages" / _NAME]
-    if path.name in ("atoms", f"{_NAME}.json"):
-        places.append(path.parent if path.name == "atoms" else path.with_suffix(""))
+    if path.name == "atoms":
+        places.append(path.parent)
+    elif path.name == f"{_NAME}.json":
+        places.append(path.with_suffix(""))
     # Another plugin uses the same name, with other tables.
     return next((place for place in places if _is_store(place)), None)
 
@@ -122,10 +124,11 @@ def _bundle(atom_rows: _Rows, reject_rows: _Rows) -> Bundle:
     records: dict[str, Record] = {}
     put_away: dict[str, tuple[str, Record]] = {}
     for place, atom in _valid(_Atom, atom_rows, bundle.skipped):
-        if not atom.statement.strip() or atom.id in records:
-            bundle.skipped.append(
-                Skipped(place, "its id is taken" if atom.id in records else "it has no text")
-            )
+        if atom.id in records:
+            bundle.skipped.append(Skipped(place, "its id is taken"))
+            continue
+        if not atom.statement.strip():
+            bundle.skipped.append(Skipped(place, "it has no text"))
             continue
         records[atom.id] = _record(atom)
         if atom.status == "archived":
@@ -197,7 +200,9 @@ def _state(atom: _Atom) -> State:
         return "pending"
     if atom.status == "active":
         return "active"
-    return "trashed" if atom.status == "archived" and atom.review_note == "user-deleted" else "archived"
+    if atom.status == "archived" and atom.review_note == "user-deleted":
+        return "trashed"
+    return "archived"
 
 
 def _text(subject: str, statement: str) -> str:

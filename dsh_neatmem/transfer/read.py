@@ -1,17 +1,19 @@
 """Read whatever `import` is given. Nothing here masks secrets or changes anything."""
 
+import re
 from pathlib import Path
 
 from ..errors import InputError
-from ..model.memories import Bundle
 from . import archive, markdown, nexus
+from .bundle import Bundle
 from .loading import load_text, parse_json
 
-_ACCEPTED = "Import takes a dsh-neatmem export, a DSH home with a nexus store, or a Markdown list."
+_JSON_OBJECT_START = re.compile(r'\s*+\{ *+["\n\t]')
+_ACCEPTED = "Import takes a dsh-neatmem export, a DSH home with a nexus store, or Markdown notes."
 
 
 def read(path: Path) -> Bundle:
-    """Our export, a nexus store in either layout or a folder above it, or a Markdown list."""
+    """Our export, a nexus store in either layout or a folder above it, or Markdown notes."""
     try:
         if store := nexus.find_folder(path):
             return nexus.read_folder(store)
@@ -31,7 +33,7 @@ def _file_in(folder: Path) -> Path:
 
 def _read_file(path: Path) -> Bundle:
     text = load_text(path)
-    if path.suffix.lower() != ".json" and text.lstrip()[:64].replace(" ", "")[:2] not in ('{"', "{\n", "{\t"):
+    if path.suffix.lower() != ".json" and not _JSON_OBJECT_START.match(text):
         return markdown.parse(path, text)
     document = parse_json(path, text)
     if isinstance(document, dict):

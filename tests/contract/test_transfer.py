@@ -41,6 +41,20 @@ def test_export_then_import_loses_nothing(plugin, tmp_path, towards_the_server):
     assert len(target.json("conflict")["conflicts"]) == 1
 
 
+def test_kinds_and_links_survive_a_round_trip_through_each_server(plugin, tmp_path):
+    source, last = Plugin(tmp_path / "source", "bundled"), Plugin(tmp_path / "last", "bundled")
+    rule = "Never run migrations against production."
+    source.say(rule, "Our HTTP port is 80.", at=1_770_000_000)
+    source.say(rule, "Our HTTP port is 8080.", session="s2")
+    before = exported(source, tmp_path / "0.json")
+    by_text = {memory["text"]: memory for memory in before["memories"]}
+    assert (by_text[rule]["kind"], by_text[rule]["repeats"]) == ("rule", 1)
+    assert by_text["Our HTTP port is 80."]["outdated_by"] == by_text["Our HTTP port is 8080."]["id"]
+    for step, target in enumerate([plugin, last]):
+        target.shell("import", tmp_path / f"{step}.json")
+        assert exported(target, tmp_path / f"{step + 1}.json") == before
+
+
 def test_an_export_restores_a_server_that_was_wiped(plugin, tmp_path):
     memory_id = plugin.remember("the cache is redis", "--pin")
     plugin.shell("export", tmp_path / "backup.json")

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsh_neatmem.errors import InputError
-from dsh_neatmem.model.memories import Bundle, Project, Record, Revision, Skipped, Tombstone
+from dsh_neatmem.model.memories import Project, Record, Revision, Tombstone
 from dsh_neatmem.transfer.archive import write
+from dsh_neatmem.transfer.bundle import Bundle, Skipped
 from dsh_neatmem.transfer.read import read
 
 TEXT = st.text() | st.sampled_from(["\x00", "a\ud800", "\\\udc00", "\r\n\u2028", "😀"])
@@ -21,14 +22,19 @@ RECORD = st.builds(
     text=TEXT.filter(str.strip),
     state=st.sampled_from(["active", "pending", "archived", "trashed"]),
     scope=SCOPE,
-    kind=st.sampled_from(["fact", "episode"]),
+    kind=st.sampled_from(["rule", "fact", "episode", "chatter"]),
+    expires_at=TIME,
+    repeats=st.integers(0, 99),
+    strength=st.none() | st.floats(0, 1),
     pinned=st.booleans(),
     created_at=TIME,
     updated_at=TIME,
     history=st.lists(st.builds(Revision, TIME, TEXT, MAYBE, MAYBE), max_size=2),
     recalled=st.integers(0, 10**6),
     metadata=st.dictionaries(TEXT, MAYBE | st.integers() | st.lists(TEXT, max_size=2), max_size=2),
-    **dict.fromkeys(["owner", "folder", "session", "speaker", "source", "note", "conflict_with"], MAYBE),
+    **dict.fromkeys(
+        ["owner", "folder", "session", "speaker", "source", "note", "conflict_with", "outdated_by"], MAYBE
+    ),
 )
 BUNDLE = st.builds(
     Bundle,
@@ -39,6 +45,7 @@ BUNDLE = st.builds(
         max_size=2,
     ),
     st.lists(st.builds(Project, TEXT, TEXT, st.lists(TEXT, max_size=2)), max_size=2),
+    called_rules=st.just(set()),
 )
 
 
@@ -79,7 +86,7 @@ def test_a_missing_folder_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"version": 2}, "version 2.*Upgrade"),
+        ({"version": 3}, "version 3.*Upgrade"),
         ({"version": True}, "version: it must be a whole number"),
         ({"memories": {}}, "memories: "),
         ({"memories": [{"id": "a"}]}, r"memories\[0\]\.text"),
@@ -89,7 +96,6 @@ def test_a_missing_folder_is_named(tmp_path):
             r"memories\[0\]\.sate: there is no such",
         ),
         ({"memories": [{"id": "a", "text": "x", "created_at": 1.79e12}]}, r"memories\[0\]\.created_at"),
-        ({"memories": [{"id": "a", "text": "x"}] * 2}, r"memories\[1\]\.id: memories\[0\] has the same"),
         ({"blacklist": [{"digests": "x"}]}, r"blacklist\[0\]\.digests"),
     ],
 )
@@ -101,3 +107,21 @@ def test_a_malformed_export_is_refused_with_file_and_place(tmp_path, fields, mes
 def test_a_memory_without_text_is_accounted_for(tmp_path):
     bundle = read(export(tmp_path, memories=[{"id": "a", "text": " "}]))
     assert bundle == Bundle(skipped=[Skipped("memories[0]", "it has no text")])
+
+
+def test_a_memory_that_a_restored_store_held_twice_is_read_once_or_in_both_wordings(tmp_path):
+    deleted = {"id": "a", "text": "tea", "state": "trashed", "history": [{"event": "DELETE"}]}
+    memories = [{"id": "a", "text": "tea"}, deleted, {"id": "b", "text": "vim"}, {"id": "b", "text": "emacs"}]
+    records = read(export(tmp_path, memories=memories)).records
+    assert [(each.text, each.state) for each in records] == [
+        ("tea", "trashed"),
+        ("vim", "active"),
+        ("emacs", "active"),
+    ]
+    assert len({each.id for each in records}) == 3
+
+
+def test_nothing_in_format_1_is_a_rule(tmp_path):
+    memory = {"id": "a", "text": "Always push.", "kind": "rule", "metadata": {"kind": "rule"}}
+    [record] = read(export(tmp_path, memories=[memory])).records
+    assert (record.kind, record.metadata) == ("fact", {})

@@ -16,21 +16,27 @@ def saved(tmp_path, content, name="MEMORY.md"):
     [
         (
             "- a\n* b\n+ c\n1. d\n2) e\n• f\n3、戊\n-己\n- [x] g",
-            ["a", "b", "c", "d", "e", "f", "戊", "己", "g"],
+            ["a", "b", "c", "d", "e", "f", "戊", "己", "Done: g"],
         ),
-        ("\ufeff# Title\r\n\r\n- tea\r\n\t- milk  \r\n", ["tea", "milk"]),
+        ("\ufeff# Notes\r\n\r\n- tea\r\n\t- milk  \r\n", ["tea: milk"]),
         (
             "- [project] a: b\n- [backend] c\n- [user](http://x/y)",
             ["a: b", "[backend] c", "[user](http://x/y)"],
         ),
-        ("- one line\n  wrapped\nand again\n\nA paragraph\n- two", ["one line wrapped and again", "two"]),
+        (
+            "- one line\n  wrapped\nand again\n\nA paragraph\n- two",
+            ["one line wrapped and again", "A paragraph: two"],
+        ),
         (
             "- Staging:\n  - port 8412\n  - host pear\n- tea",
             ["Staging: port 8412", "Staging: host pear", "tea"],
         ),
-        ("---\ntags:\n  - x\n---\n<!--\n- y\n-->\n```\n- z\n```\n* * *\n- tea\n---", ["tea"]),
+        (
+            "---\ntags:\n  - x\n---\n<!--\n- y\n-->\n```\n- z\n```\n* * *\n- tea\n---",
+            ["```\n- z\n```", "tea"],
+        ),
         ("- Run:\n  ```\n  - a\n    b\n  ```", ["Run:\n```\n- a\n  b\n```"]),
-        ("**Bold** title\n\n-5 degrees\n\n- rated（3）", ["rated（3）"]),
+        ("-5 degrees.\n\n- rated（3）", ["-5 degrees.", "rated（3）"]),
         ("[17% — 170/1024 chars]\n- [project] port 8412（3）", ["port 8412"]),
         ("[0% — 0/1024 chars]\n", []),
     ],
@@ -51,7 +57,7 @@ def test_user_md_is_user_wide_and_keeps_pins(tmp_path):
 
 def test_an_id_follows_the_text_and_not_the_line(tmp_path):
     tea, milk = read(saved(tmp_path, "- tea\n- milk")).records
-    assert [record.id for record in read(saved(tmp_path, "# New\n* milk\n* tea")).records] == [
+    assert [record.id for record in read(saved(tmp_path, "# Notes\n* milk\n* tea")).records] == [
         milk.id,
         tea.id,
     ]
@@ -59,9 +65,8 @@ def test_an_id_follows_the_text_and_not_the_line(tmp_path):
 
 
 def test_what_is_not_imported_is_accounted_for(tmp_path):
-    skipped = read(saved(tmp_path, "Some\nprose\n\n- tea\n-\n- Tea.")).skipped
+    skipped = read(saved(tmp_path, "Some\nprose.\n\n- tea\n-\n- Tea.")).skipped
     assert [(entry.place, entry.reason) for entry in skipped] == [
-        ("line 1", "it is not a list item"),
         ("line 5", "it has no text"),
         ("line 6", "it repeats line 4"),
     ]
@@ -78,7 +83,11 @@ def test_what_is_not_imported_is_accounted_for(tmp_path):
         ("a.json", "[]", "is JSON, but"),
         ("a.json", "[" * 200_000, "nested too deeply"),
         ("a.md", "- tea\n- 茶".encode("gbk"), "line 2: this is not UTF-8"),
-        ("a.md", "", "no list item"),
+        ("a.md", "", "no notes"),
+        ("a.csv", "a,b\n1,2", "no list item"),
+        ("a.md", "- tea".encode("utf-16-le"), "not UTF-8"),
+        ("a.md", "- tea\n<!-- x\n- milk", "line 2: this block is never closed"),
+        ("a.md", "<!-- dsh-neatmem notes 2 -->", "newer dsh-neatmem"),
         ("a.md", "- tea\n```\n- milk", "line 2: this block is never closed"),
     ],
     ids=lambda value: ascii(value)[:24],

@@ -1,0 +1,32 @@
+"""Imported facts that read as rules. The model follows a rule, so only the user may make one of them."""
+
+from collections.abc import Sequence
+
+from ..context import Context
+from ..curation import catalog, edits
+from ..curation.judging import judge
+from ..model.memories import Record
+from ..model.scopes import View
+from .bundle import Bundle
+from .planning import ImportPlan
+
+
+def _may_be_rule(record: Record) -> bool:
+    if record.state != "active" or record.kind != "fact" or record.outdated_by:
+        return False
+    return record.speaker in (None, "user")
+
+
+async def proposed_rules(context: Context, bundle: Bundle, plan: ImportPlan) -> list[Record]:
+    """Those of an earlier import too, so that the user can read the list first and accept it later."""
+    facts = {found_id: record for found_id, record in plan.present.items() if _may_be_rule(record)}
+    if bundle.called_rules is not None:
+        return [record for found_id, record in facts.items() if found_id in bundle.called_rules]
+    records = list(facts.values())
+    judgements = await judge(context, [record.text for record in records])
+    return [record for record, judged in zip(records, judgements, strict=True) if judged.kind == "rule"]
+
+
+async def accept_rules(context: Context, records: Sequence[Record]) -> None:
+    entries = await catalog.find(context, View(everything=True), [record.id for record in records])
+    await edits.set_kind(context, entries, "rule")
