@@ -1,58 +1,86 @@
 """Running the model's tools, within the conversation's scope and mode."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 
 from ..context import Context
-from ..curation import catalog, edits
+from ..curation import catalog, edits, states
 from ..curation.entries import Entry
+from ..curation.reconcile import bring_up_to_date
 from ..errors import Error, InputError, NotFound
+from ..history import records
+from ..ledger import records as stored_records
 from ..ledger.conversations import Conversation, mode_of, reads, writes
 from ..model import block
-from ..model.scopes import View
+from ..model.records import ConversationRecord
+from ..model.scopes import USER, View
 from ..privacy.redaction import Redaction, without_secrets
-from ..recall.gather import source_of
+from ..recall.lines import format_entry
+from . import results
 from . import specs as tools
 
-_CUT = " … (cut)"
-_FOOTER_CHARS = 90
+_LARGEST_PAGE = 1000
 
 
-def _bounded(
-    entries: Sequence[Entry], view: View, limit: int, footer: Callable[[int], str], *, is_ranked: bool = False
+def discreet(call: tools.Tool, redaction: Redaction, asked: Sequence[str]) -> tools.Tool:
+    """The call with the user's secrets masked. One that quotes private text is refused."""
+    if not isinstance(call, tools.Search | tools.Update):
+        return call
+    for said in asked:
+        redaction.learn_from(said)
+    name = "query" if isinstance(call, tools.Search) else "text"
+    text = without_secrets(getattr(call, name), redaction.secrets)
+    # A search stores nothing, so it may use what was said while memory was paused.
+    allowed = redaction.without_echoes(text) if call.writes else redaction.without_quotes(text)
+    if allowed != text:
+        raise InputError(f"That {name} quotes what the user kept private. Leave it out, and call again.")
+    return call.model_copy(update={name: text})
+
+
+async def run_tool(
+    context: Context, conversation: Conversation, call: tools.Tool, program: str = "/memory"
 ) -> str:
-    """As many whole entries as fit, and at least the start of the first. `footer` gets their number."""
-    room = limit - len(block.frame([], heading="")) - _FOOTER_CHARS
-    lines: list[str] = []
-    for entry in entries:
-        score = f"score {entry.score:.2f}" if is_ranked and entry.score else ""
-        source = f"{source_of(entry, view)} {score}".strip()
-        line = block.entry(entry.id, entry.record.updated_at, entry.record.text, source)
-        if len(line) >= room:
-            if not lines:
-                lines.append(line[: room - len(_CUT) - 1] + _CUT)
-            break
-        lines.append(line)
-        room -= len(line) + 1
-    return f"{block.frame(lines, heading='')}\n{footer(len(lines))}".rstrip()
+    """`program` is how this user starts a command, for the hint on how to undo a change."""
+    mode = mode_of(context.user_ledger, conversation.id, conversation.parent)
+    is_allowed = writes(mode) if call.writes else reads(mode)
+    if not is_allowed:
+        raise InputError(f"The user has set this conversation's memory to {mode}. Go on without {call.name}.")
+    await bring_up_to_date(context)
+    view = context.view(conversation.folder, conversation.id)
+    match call:
+        case tools.Search():
+            return await _search(context, _where(view, call), call)
+        case tools.List():
+            return await _list(context, _where(view, call), call)
+        case tools.Get():
+            return await _get(context, view, call)
+        case tools.Update():
+            return await _update(context, view, call, program)
+        case tools.Delete():
+            return await _delete(context, view, call, program)
+    raise Error(f"There is no tool {call.name}.")
 
 
-async def _active(context: Context, view: View, memory_id: str) -> Entry:
-    if len(memory_id.strip("[], ")) < block.ID_CHARS:
-        raise InputError(
-            f"{memory_id[:60]!r} is not a memory id. Take one from memory_search or memory_list."
-        )
-    try:
-        [entry] = await catalog.find(context, view, [memory_id])
+def _where(view: View, call: tools.Search | tools.List) -> catalog.Where:
+    return catalog.Where(view, session=view.session if call.session_scope else None)
+
+
+async def _find(context: Context, view: View, typed: str) -> Entry | ConversationRecord:
+    """The active memory with this id, or else the record of a conversation, which recall shows alike."""
+    if len(typed.strip("[], ")) < block.ID_CHARS:
+        raise InputError(f"{typed[:60]!r} is not a memory id. Take one from memory_search or memory_list.")
+    with suppress(InputError, NotFound):
+        [entry] = await catalog.find(context, view, [typed])
         if entry.record.state == "active":
             return entry
-    except (InputError, NotFound):
-        pass
-    raise InputError(f"There is no one memory {memory_id!r}. Find its id with memory_search or memory_list.")
+    if record := records.find(context, view, typed):
+        return record
+    raise InputError(f"There is no one memory {typed!r}. Find its id with memory_search or memory_list.")
 
 
 async def _search(context: Context, where: catalog.Where, call: tools.Search) -> str:
     settings = context.settings
-    threshold = settings.search_threshold if call.threshold < 0 else call.threshold
+    threshold = settings.search_threshold if call.threshold is None else call.threshold
     hits = await catalog.search(
         context, where, call.query, call.top_k or settings.top_k, threshold, rerank=call.rerank
     )
@@ -62,16 +90,18 @@ async def _search(context: Context, where: catalog.Where, call: tools.Search) ->
     def footer(shown: int) -> str:
         return f"Cut to fit: {len(hits) - shown} more matched. Narrow the query." if shown < len(hits) else ""
 
-    return _bounded(hits, where.view, settings.tool_result_max_chars, footer, is_ranked=True)
+    lines = [format_entry(hit, where.view, f"score {hit.score:.2f}" if hit.score else "") for hit in hits]
+    return results.as_many_as_fit(lines, settings.tool_result_max_chars, footer)
 
 
 async def _list(context: Context, where: catalog.Where, call: tools.List) -> str:
     entries: list[Entry] = []
     cursor, end = None, call.offset + call.limit
-    while len(entries) <= end:
-        listing = await catalog.page(context, where, min(end + 1 - len(entries), 1000), cursor)
+    while len(entries) <= end:  # one past the end tells whether there are more
+        listing = await catalog.page(context, where, min(end + 1 - len(entries), _LARGEST_PAGE), cursor)
         entries += listing.entries
-        if not (cursor := listing.next):
+        cursor = listing.next
+        if not cursor:
             break
     if len(entries) <= call.offset:
         return "There are no more memories." if call.offset else "There are no memories in this scope."
@@ -80,42 +110,59 @@ async def _list(context: Context, where: catalog.Where, call: tools.List) -> str
         following = call.offset + shown
         return f"Cut here: for more, call again with offset {following}." if following < len(entries) else ""
 
-    return _bounded(entries[call.offset : end], where.view, context.settings.tool_result_max_chars, footer)
+    lines = [format_entry(entry, where.view) for entry in entries[call.offset : end]]
+    return results.as_many_as_fit(lines, context.settings.tool_result_max_chars, footer)
 
 
-def discreet(call: tools.Tool, redaction: Redaction, asked: Sequence[str]) -> tools.Tool:
-    """The call with the user's secrets masked. One that quotes private text is refused."""
-    if not isinstance(call, tools.Search | tools.Update):
-        return call
-    for said in asked:
-        redaction.learn_from(said)
-    name, text = ("query", call.query) if isinstance(call, tools.Search) else ("text", call.text)
-    text = without_secrets(text, redaction.secrets)
-    if redaction.without_quotes(text) != text:
-        raise InputError(f"That {name} quotes what the user marked private. Leave it out, and call again.")
-    return call.model_copy(update={name: text})
+async def _get(context: Context, view: View, call: tools.Get) -> str:
+    found, limit = await _find(context, view, call.id), context.settings.tool_result_max_chars
+    short_id = found.id[: block.ID_CHARS]
+    if isinstance(found, ConversationRecord):
+        return results.with_details(
+            block.entry(short_id, found.ended_at, found.text, "conversation"), [], limit
+        )
+    details = []
+    if found.record.outdated_by:
+        with suppress(InputError, NotFound):
+            [successor] = await catalog.find(context, view, [found.record.outdated_by])
+            details.append(format_entry(successor, view, "outdates it"))
+    if _may_see_source(context, view, found):
+        details += [
+            block.entry(short_id, found.record.updated_at, message.content, f"source, {message.role} said")
+            for message in await catalog.source_exchange(context, found)
+            if message.role in ("user", "assistant")
+        ]
+    return results.with_details(format_entry(found, view), details, limit)
 
 
-async def run_tool(context: Context, conversation: Conversation, call: tools.Tool) -> str:
-    mode = mode_of(context.user_ledger, conversation.id, conversation.parent)
-    if not (writes(mode) if call.writes else reads(mode)):
-        raise InputError(f"The user has set this conversation's memory to {mode}. Go on without {call.name}.")
-    view = context.view(conversation.folder, conversation.id)
-    match call:
-        case tools.Search() | tools.List():
-            where = catalog.Where(view, session=conversation.id if call.session_scope else None)
-            return await (
-                _search(context, where, call)
-                if isinstance(call, tools.Search)
-                else _list(context, where, call)
-            )
-        case tools.Get():
-            entry = await _active(context, view, call.id)
-            return _bounded([entry], view, context.settings.tool_result_max_chars, lambda shown: "")
-        case tools.Update():
-            await edits.edit(context, entry := await _active(context, view, call.id), call.text)
-            return f"Updated {entry.id}. The user can undo it with /memory revert {entry.id[:8]}."
-        case tools.Delete():
-            await edits.trash(context, [entry := await _active(context, view, call.id)])
-            return f"Moved {entry.id} to the trash. The user can undo it with /memory restore {entry.id[:8]}."
-    raise Error(f"There is no tool {call.name}.")
+def _may_see_source(context: Context, view: View, entry: Entry) -> bool:
+    """A memory about the user is seen everywhere, but the exchange that it came from is its project's."""
+    if entry.owner != USER:
+        return True
+    conversation = stored_records.of_session(context.user_ledger, entry.record.session or "")
+    return entry.record.session == view.session or (
+        conversation is not None and view.sees(conversation.owner)
+    )
+
+
+async def _update(context: Context, view: View, call: tools.Update, program: str) -> str:
+    found = await _find(context, view, call.id)
+    short_id = found.id[: block.ID_CHARS]
+    if isinstance(found, ConversationRecord):
+        raise InputError(f"{short_id} is the record of a conversation. It can be deleted, but not changed.")
+    await edits.edit(context, found, call.text, speaker="assistant")
+    answer = f"Updated {short_id}. The user can undo it with {program} revert {short_id}."
+    if found.record.kind == "rule":
+        answer += f" In your words it is no rule, until the user runs {program} kind {short_id} rule."
+    return answer
+
+
+async def _delete(context: Context, view: View, call: tools.Delete, program: str) -> str:
+    found = await _find(context, view, call.id)
+    short_id = found.id[: block.ID_CHARS]
+    if isinstance(found, ConversationRecord):
+        async with context.ledger.transaction() as db:
+            stored_records.delete(db, context.user_ledger, sessions=[found.session])
+        return f"Deleted {short_id}, the record of a conversation."
+    await states.trash(context, [found])
+    return f"Moved {short_id} to the trash. The user can undo it with {program} restore {short_id}."

@@ -4,6 +4,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
+from pydantic.json_schema import SkipJsonSchema
 
 from ..errors import InputError
 
@@ -22,14 +23,19 @@ class Search(Tool):
 
     name = "memory_search"
     query: str = Field(min_length=1, max_length=100_000, description="What to look for, in a few words.")
-    top_k: int = Field(0, ge=1, le=50, description="The most results to return.")
-    threshold: float = Field(-1, ge=0, le=1, description="The lowest score; lower it to find more.")
+    # Left out, these two come from the settings.
+    top_k: Annotated[int, Field(ge=1, le=50)] | SkipJsonSchema[None] = Field(
+        None, description="The most results to return."
+    )
+    threshold: Annotated[float, Field(ge=0, le=1)] | SkipJsonSchema[None] = Field(
+        None, description="The lowest score; lower it to find more."
+    )
     rerank: bool = Field(False, description="Slower, for a better order.")
     session_scope: SessionScope = False
 
 
 class Get(Tool):
-    """Read one memory in full."""
+    """Read one memory in full, with the exchange that it came from."""
 
     name = "memory_get"
     id: MemoryId
