@@ -19,9 +19,9 @@ from rigs import wait_until
 from rigs.panel import Site, new_page, open_browser, open_site, panel_processes, press
 
 PAGE_METHOD = """Chromium on a real DSH 0.2 `dsh web`, with the bundled server searching by words, on
-generated memories in 20 projects. Both hosts run at once and take turns. The page is open when the last
-recall and the count of memories are drawn; each opening has an empty browser cache. A search in the page runs
-from typing until the hits are drawn, and includes the 200 ms that the page waits for more keys. Milliseconds,
+generated memories in 20 projects. Both hosts run at once and take turns. The page is open when the briefing
+and the count of memories are drawn; each opening has an empty browser cache. A search in the page runs from
+typing until the hits are drawn, and includes the 200 ms that the page waits for more keys. Milliseconds,
 the median of {rounds}."""
 BUSY_METHOD = """The same host with {size:,} memories. The wait runs from sending a conversation's next
 message until the model has its request, so it includes the host's own time. *Busy* is three clients that
@@ -40,7 +40,7 @@ def fill(site: Site, size: int) -> None:
 def open_page(page: Page, site: Site) -> None:
     page.goto(f"{site.web.url}/nexus", wait_until="commit")
     page.wait_for_function(
-        "() => document.querySelector('.bar') && /\\d/.test(document.querySelector('.tile').innerText)"
+        "() => document.querySelector('.briefing') && /\\d/.test(document.querySelector('.tile').innerText)"
     )
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import time
 import uuid
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -16,12 +17,15 @@ from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import expect, sync_playwright
 
 import rigs.guard.sitecustomize as guard
+from dsh_neatmem.capture import catch_up
 from dsh_neatmem.config import load_settings
 from dsh_neatmem.context import open_context
-from dsh_neatmem.curation import catalog, edits
-from dsh_neatmem.curation.sync import moving
+from dsh_neatmem.curation import catalog
+from dsh_neatmem.curation.entries import new_record
+from dsh_neatmem.curation.sync import syncing
 from dsh_neatmem.dsh.profile import PATCH_FILE, ROW_ID
 from dsh_neatmem.instructions import Instructions
+from dsh_neatmem.ledger import notes, records
 from dsh_neatmem.model.scopes import USER, View
 from dsh_neatmem.recall.audit import recalls_of
 from rigs import stop, wait_until
@@ -30,10 +34,19 @@ from rigs.host import CLI, Home, Web
 from rigs.scripted_model import ScriptedModel
 
 EVERYTHING = View(everything=True)
-PATIENCE_MS = 30_000
+PATIENCE_MS = int(os.environ.get("PANEL_PATIENCE_MS", 30_000))
+_WIPED_TABLES = (
+    "memories",
+    "conflicts",
+    "holds",
+    "recalls",
+    "conversations",
+    "conversation_records",
+    "counters",
+)
 
 
-class Store:
+class SameMemory:
     """The operations, called in a thread: Playwright has this one's event loop."""
 
     def __init__(self, portal, context):
@@ -46,14 +59,16 @@ class Store:
     def do(self, operation, *arguments, **options):
         return self.run(operation, self.context, *arguments, **options)
 
-    def add(self, *texts, owner=USER, source="conversation", at=None, **fields):
+    def add(self, *texts, owner=USER, source="conversation", at=None, speaker="user", **fields):
         """Returns the ids."""
-        records = [replace(edits.new_record(text, owner, source, at=at), **fields) for text in texts]
+        records = [
+            replace(new_record(text, owner, source, at=at), speaker=speaker, **fields) for text in texts
+        ]
         if fields.get("state", "active") != "active":
             records = [replace(record, id=str(uuid.uuid4())) for record in records]
 
         async def put():
-            async with moving(self.context) as writer:
+            async with syncing(self.context) as writer:
                 for record in records:
                     writer.put(record)
             return [writer.named.get(record.id, record.id) for record in records]
@@ -74,10 +89,15 @@ class Store:
         return self.context.view(folder).project[0]
 
     def wipe(self):
+        """Empty the memory under a running host, which is much quicker than starting another."""
+        self.do(catch_up)
         self.run(self.context.client.delete_all)
-        for table in ("memories", "holds", "recalls", "conversations", "counters"):
-            self.run(self.context.ledger.execute, f"DELETE FROM {table}")
-        self.run(self.context.ledger.execute, "DELETE FROM notes WHERE key IN ('mode', 'distil route')")
+        ledger = self.context.ledger
+        for [table] in ledger.rows("SELECT name FROM sqlite_schema WHERE type = 'table'"):
+            if table in _WIPED_TABLES:
+                self.run(ledger.execute, f"DELETE FROM {table}")
+        self.run(ledger.execute, "DELETE FROM notes WHERE key IN ('mode', 'distil route')")
+        self.run(self.user_ledger.save_note, notes.CHANGED, time.time_ns())
         for path in self.instructions.path.parent.glob("memory.json*"):
             path.unlink()
 
@@ -90,14 +110,14 @@ def open_store(home, server="bundled", model="none"):
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(open_context(home.path, settings)) as context,
     ):
-        yield Store(portal, context)
+        yield SameMemory(portal, context)
 
 
 @dataclass
 class Site:
     home: Home
     web: Web
-    store: Store
+    store: SameMemory
 
     def post(self, path, **body):
         """A write, as the page makes it."""
@@ -106,14 +126,20 @@ class Site:
     def chat(self, text, session=None, cwd=None):
         """One turn, until its recall is on record. Returns the conversation."""
         session = session or self.web.start_session(cwd)
-        before = len(recalls_of(self.store.context, session))
+        before = recalls_of(self.store.context, session, 1)
         self.web.prompt(session, text)
-        wait_until(lambda: len(recalls_of(self.store.context, session)) > before, "the turn's recall")
+        wait_until(lambda: recalls_of(self.store.context, session, 1) != before, "the turn's recall")
+        return session
+
+    def chat_to_the_end(self, text, cwd=None):
+        """A new conversation's first turn, until it has been captured."""
+        session = self.chat(text, cwd=cwd)
+        wait_until(lambda: records.of_session(self.store.user_ledger, session), "the turn's capture")
         return session
 
 
 @contextmanager
-def open_site(root, server="bundled", model="none", rows=(), **config):
+def open_site(root, server="bundled", model="none", rows=(), address="127.0.0.1", **config):
     """`config` is the plugin's, and `rows` patch the host's own plugins.
 
     It outlives a test, so it cannot lean on the `isolated` fixture for its environment.
@@ -121,6 +147,7 @@ def open_site(root, server="bundled", model="none", rows=(), **config):
     with ExitStack() as stack:
         home = Home(root, stack.enter_context(ScriptedModel()))
         home.env |= {"DSH_NEATMEM_EMBEDDING_MODEL": model, "PYTHONPATH": str(Path(guard.__file__).parent)}
+        home.env |= {"CLAUDE_CONFIG_DIR": str(root / "claude"), "CODEX_HOME": str(root / "codex")}
         home.env["TEST_GUARD_LOG"] = str(attempts := root / "default-port.log")
         with pytest.MonkeyPatch.context() as patch:
             for name in [name for name in os.environ if name.upper().startswith(("DSH_", "DEEPSEEK_"))]:
@@ -129,9 +156,9 @@ def open_site(root, server="bundled", model="none", rows=(), **config):
             home.install(server, profile="web")
             patches = json.dumps([{"id": ROW_ID, "config": config}, *rows])
             (home.path / "profiles" / "web" / PATCH_FILE).write_text(patches, encoding="utf-8")
-            web = stack.enter_context(home.web())
+            web = stack.enter_context(home.web(address=address))
         site = Site(home, web, stack.enter_context(open_store(home, server, model)))
-        wait_until(lambda: web.http.get("/nexus").is_success, "the panel")
+        wait_until(lambda: web.http.get("/nexus").status_code in (200, 403), "the panel")
         yield site
     assert not attempts.exists()
 
@@ -165,11 +192,17 @@ def new_page(browser, web=None, *, width=564, height=720, locale="en-US", **opti
     return context.new_page()
 
 
-def open_settings(page, web, entry, *, is_first_visit=True):
-    """Click through the host's own page to one of our entries. Returns the frame in it."""
+def open_host_page(page, web, *, conversation=None, is_first_visit=True):
+    """Load the host's own page, and open the conversation with that title."""
     page.goto(web.url, timeout=4 * PATIENCE_MS)
     if is_first_visit:  # the host shows a notice once, when its 13 MB of scripts have loaded
         page.get_by_role("button", name=re.compile("^(Continue|继续)$")).click(timeout=4 * PATIENCE_MS)
+    if conversation:
+        page.get_by_role("treeitem", name=conversation).click()
+
+
+def open_settings(page, entry):
+    """Click through the host's own page to one of our entries. Returns the frame in it."""
     page.get_by_role("button", name=re.compile("Account menu|账号菜单")).click()
     page.get_by_role("menuitem", name=re.compile("Settings|设置")).click()
     return open_entry(page, entry)

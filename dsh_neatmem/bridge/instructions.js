@@ -10,7 +10,8 @@ const OUR_HEADINGS = /^## (About the user|The user's standing instructions)$/m
 // It stays in the conversation, so it must still be true after the next change.
 const WITHDRAWN =
   'The user has changed their standing instructions. Those that are missing from the newest system prompt no longer apply.'
-const TWICE = 'dsh-instruction-memory is still loaded, so it injects your instructions and this plugin does not. Remove it.'
+const TWICE =
+  'dsh-instruction-memory is still loaded, so it injects your instructions and this plugin does not. Remove it.'
 
 export class Instructions {
   /** The last known state, which serves while the worker is down. */
@@ -25,9 +26,13 @@ export class Instructions {
     ctx.systemPrompt.variable(VARIABLE, () => '')
     ctx.systemPrompt.section({ name: SECTION, order: 950, text: `{{${VARIABLE}}}` })
     ctx.on('system-prompt/assemble', async (_, { signal }, next) => {
-      const [assembly] = await Promise.all([next(), this.refresh(this.#known ? worker.hello.timeoutMs : firstWaitMs, signal)])
+      const [assembly] = await Promise.all([
+        next(),
+        this.refresh(this.#known ? worker.hello.timeoutMs : firstWaitMs, signal),
+      ])
       this.#isDoubled = assembly.sections.some(({ name, text }) => name === OLD_SECTION && text)
-      if (assembly.sections.some(({ name }) => name === SECTION)) this.#nextSection = startOfNextSection(assembly.sections)
+      if (assembly.sections.some(({ name }) => name === SECTION))
+        this.#nextSection = startOfNextSection(assembly.sections)
       const text = this.#isDoubled ? '' : (this.#known?.text ?? '')
       return { ...assembly, variables: { ...assembly.variables, [VARIABLE]: text } }
     })
@@ -57,7 +62,9 @@ export class Instructions {
     const last = ours.findLast(({ source }) => source.instructions)
     const { text } = this.#known
     if (!text && !last) return []
-    const body = text ? `These replace any standing instructions above.\n${text}` : 'The standing instructions above no longer apply.'
+    const body = text
+      ? `These replace any standing instructions above.\n${text}`
+      : 'The standing instructions above no longer apply.'
     const wanted = `${HEADING}\n${body}`
     if (last && textOf(last) === wanted) return []
     return [ourMessage(wanted, { instructions: true })]
@@ -68,7 +75,9 @@ export class Instructions {
     if (this.#isDoubled) return []
     const current = new Set(paragraphsOf(this.#known.text))
     const isOutdated = (message) => paragraphsOf(this.#sectionIn(textOf(message))).some((each) => !current.has(each))
-    const outdated = agent.session.deriveMessages().findLast((message) => message.role === 'system' && isOutdated(message))
+    const outdated = agent.session
+      .deriveMessages()
+      .findLast((message) => message.role === 'system' && isOutdated(message))
     if (!outdated || ours.some(({ source }) => source.withdraws === outdated.id)) return []
     return [ourMessage(`${HEADING}\n${WITHDRAWN}`, { withdraws: outdated.id })]
   }

@@ -10,23 +10,45 @@ import { LATE, encode, within } from './worker.js'
 
 const IDLE_MS = 5 * 60_000
 const START_MS = 30_000
+const NEWS_MS = 2000
+const STOP_MS = 1500
 const REFUSALS = {
   401: 'You are not logged in. Open the address that `dsh web` printed, then come back.',
   403: 'DSH refused this request, as it came from another site or under another name.',
 }
 
-/** The host checks the login here. The rules on Host and Origin are Python's (panel/access.py). */
+/** The host checks the login here. The panel's rules on Host and Origin are Python's (panel/access.py). */
 export function attachPanel(ctx, options) {
   const panel = new Panel(options)
+  const routes = {
+    '/nexus': (request, response) => panel.forward(request, response),
+    '/neatmem': (request, response) => serveNews(options, request, response),
+  }
   ctx.inject(['webServer', 'connection'], (child) => {
-    const handler = (request, response) => {
-      const refusal = child.connection.requestRejection(request)
-      if (refusal) return say(response, refusal, REFUSALS[refusal] ?? REFUSALS[403])
-      panel.forward(request, response).catch((error) => say(response, 503, error.message))
+    for (const [path, serve] of Object.entries(routes)) {
+      const handler = (request, response) => {
+        const refusal = child.connection.requestRejection(request)
+        if (refusal) return say(response, refusal, REFUSALS[refusal] ?? REFUSALS[403])
+        serve(request, response).catch((error) => say(response, 503, error.message))
+      }
+      child.effect(() => child.webServer.register({ kind: 'prefix', path, handler }))
     }
-    child.effect(() => child.webServer.register({ kind: 'prefix', path: '/nexus', handler }))
   })
   return panel
+}
+
+/** For the strip in the chat (client.js). The worker answers, so that an open chat does not keep the panel running. */
+async function serveNews({ trouble, call }, request, response) {
+  const { pathname, searchParams } = new URL(request.url, 'http://host')
+  if (request.method === 'GET' && pathname === '/neatmem/news') {
+    const rules = await within(NEWS_MS, call('new_rules', {})).catch(() => LATE)
+    return say(response, 200, JSON.stringify({ trouble: trouble(), rules: rules === LATE ? [] : rules }))
+  }
+  if (request.method === 'POST' && pathname === '/neatmem/take-back') {
+    await call('take_back', { id: searchParams.get('id') ?? '' })
+    return say(response, 200, '')
+  }
+  say(response, 404, 'There is no such page.')
 }
 
 function say(response, status, text) {
@@ -53,9 +75,11 @@ class Panel {
     clearTimeout(this.#idle)
     this.#requests++
     response.on('close', () => {
-      if (--this.#requests === 0) this.#idle = setTimeout(() => this.#stop(), IDLE_MS).unref()
+      this.#requests--
+      if (this.#requests === 0) this.#idle = setTimeout(() => this.#stop(), IDLE_MS).unref()
     })
-    const { port, secret } = await (this.#running ??= this.#start()).ready
+    this.#running ??= this.#start()
+    const { port, secret } = await this.#running.ready
     if (response.destroyed) return
     const { cookie, connection, ...passed } = request.headers // the host's login is not Python's to hold
     const headers = { ...passed, 'x-panel-secret': secret, 'x-panel-peer': request.socket.remoteAddress ?? '' }
@@ -92,20 +116,25 @@ class Panel {
     // It ends when its stdin does, so it cannot outlive the host.
     const child = spawn(program, [...flags, '-m', 'dsh_neatmem.panel'], {
       env: launch.env,
-      detached: true,
+      // Out of reach of the terminal's Ctrl-C. On Windows this would open a console (nodejs/node#21825).
+      detached: process.platform !== 'win32',
       windowsHide: true,
     })
     // A turn's recall comes first when the two compete for a core.
     try {
       if (child.pid) os.setPriority(child.pid, os.constants.priority.PRIORITY_BELOW_NORMAL)
-    } catch {}
+    } catch {
+      // Some systems refuse, and the panel works without it.
+    }
     let stderr = ''
     child.stdin.on('error', () => {}).write(`${greeting}\n`)
     child.stderr.setEncoding('utf8').on('data', (text) => {
       stderr = (stderr + text).slice(-2000)
       process.stderr.write(text)
     })
-    child.on('error', (error) => (stderr = error.message))
+    child.on('error', (error) => {
+      stderr = error.message
+    })
     const listening = new Promise((resolve) => {
       createInterface({ input: child.stdout }).on(
         'line',
@@ -132,6 +161,6 @@ class Panel {
     if (!child?.pid || child.exitCode !== null || child.signalCode !== null) return
     const exited = once(child, 'exit').catch(() => {})
     child.stdin.end()
-    if ((await within(1500, exited)) === LATE) child.kill('SIGKILL')
+    if ((await within(STOP_MS, exited)) === LATE) child.kill('SIGKILL')
   }
 }

@@ -16,6 +16,7 @@ Replace = bool | Mapping[str, str]
 """Which of our items give way to the file's: all, none, or these ids while they have these revisions."""
 
 _DEFAULT_SET_NAMES = ("default", "默认")  # ours, and dsh-instruction-memory's
+_SAVED = "It is already saved."
 _SETTINGS = ("enabled", "muted_until", "budget")
 
 
@@ -26,7 +27,7 @@ class SkippedItem:
     reason: str
     mine: dict[str, Any] | None = None
     theirs: dict[str, Any] | None = None
-    """Both versions of an item that has changed. The file's is left out if it holds a secret."""
+    """Our item of the same id, and the file's if it differs and holds no secret."""
 
 
 @dataclass
@@ -165,7 +166,7 @@ class _Merger:
     def _compare(self, mine: Item, item: Item) -> None:
         item.assign("set_id", mine.set_id)  # It stays where the user has put it since.
         if item.revision == mine.revision:
-            self._skip(item, "duplicate", "It is already saved.")
+            self.report.skipped.append(SkippedItem(_label(item), "duplicate", _SAVED, _version(mine)))
         elif not self._gives_way(mine):
             theirs = None if edits.secret_kinds(item) and not self._insist else _version(item)
             reason = "Your own version differs, and was kept."
@@ -182,7 +183,7 @@ class _Merger:
 
     def _append(self, item: Item) -> None:
         if edits.twin(item, self._store.members(type(item))):
-            self._skip(item, "duplicate", "It is already saved.")
+            self._skip(item, "duplicate", _SAVED)
             return
         if self._skip_too_long(item) or self._skip_secret(item):
             return

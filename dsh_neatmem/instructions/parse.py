@@ -95,7 +95,8 @@ class _StoreReader:
         store.budget = min(max(asked, MIN_BUDGET), MAX_BUDGET)
         store.kept["budgetChars"] = asked
         self.problems.append(
-            f"budgetChars is {asked:,}, outside {MIN_BUDGET:,} to {MAX_BUDGET:,}, so {store.budget:,} is used"
+            f"the budget (budgetChars) is {asked:,}, outside {MIN_BUDGET:,} to {MAX_BUDGET:,}, "
+            f"so {store.budget:,} is used"
         )
 
     def find_active_set(self) -> None:

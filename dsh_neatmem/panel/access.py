@@ -1,7 +1,6 @@
 """Who may use the panel, and what its page may do. The same rules hold for both ways of serving."""
 
 import hmac
-import ipaddress
 import re
 from dataclasses import dataclass
 from typing import Protocol
@@ -10,6 +9,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ..text.hosts import is_loopback
 
 ROOT = "/nexus"
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
@@ -73,14 +74,7 @@ class TokenLogin:
         return request.client.host if request.client else ""
 
 
-def _is_loopback(name: str) -> bool:
-    try:
-        return ipaddress.ip_address(name.removeprefix("::ffff:")).is_loopback
-    except ValueError:
-        return name == "localhost"
-
-
-class Guard:
+class PanelGuard:
     def __init__(self, app: ASGIApp, login: Login, *, allow_remote: bool) -> None:
         self._app, self._login, self._allow_remote = app, login, allow_remote
 
@@ -93,20 +87,32 @@ class Guard:
             await send(message)
 
         request = Request(scope)
-        refusal = self._refusal(request)
-        answer = PlainTextResponse(refusal, 403) if refusal else self._login.challenge(request)
-        await (answer or self._app)(scope, receive, send_guarded)
+        answer = self._refusal(request) or self._login.challenge(request) or self._app
+        await answer(scope, receive, send_guarded)
 
-    def _refusal(self, request: Request) -> str | None:
-        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
-        named = _AUTHORITY.fullmatch(host)
+    def _refusal(self, request: Request) -> Response | None:
+        if not self._is_from_an_allowed_machine(request):
+            why = "The panel answers only on this machine. For remote use, set `webuiAllowRemote: true`."
+            return PlainTextResponse(why, 403)
+        if _is_from_another_site(request):
+            return PlainTextResponse("The request did not come from the panel's own page.", 403)
+        return None
+
+    def _is_from_an_allowed_machine(self, request: Request) -> bool:
+        named = _AUTHORITY.fullmatch(request.headers.get("host", "").lower())
+        if named is None:
+            return False
+        if self._allow_remote:
+            return True
         # Another machine can claim any Host, so where it connects from counts too.
-        is_local = named and _is_loopback(named[1] or named[2]) and _is_loopback(self._login.peer(request))
-        if not (is_local or (named and self._allow_remote)):
-            return "The panel answers only on this machine. For remote use, set `webuiAllowRemote: true`."
-        if origin is None and request.method in ("GET", "HEAD"):
-            is_foreign = request.headers.get("sec-fetch-site") in ("same-site", "cross-site")
-            is_foreign = is_foreign and request.scope["path"].startswith(f"{ROOT}/api/")
-        else:
-            is_foreign = (origin or "").lower() not in (f"http://{host}", f"https://{host}")
-        return "The request did not come from the panel's own page." if is_foreign else None
+        return is_loopback(named[1] or named[2]) and is_loopback(self._login.peer(request))
+
+
+def _is_from_another_site(request: Request) -> bool:
+    host = request.headers.get("host", "").lower()
+    origin = request.headers.get("origin")
+    if origin is not None or request.method not in ("GET", "HEAD"):
+        return (origin or "").lower() not in (f"http://{host}", f"https://{host}")
+    # A read may come without an Origin. Any site may link to the page, but none may load its data.
+    is_data = request.scope["path"].startswith(f"{ROOT}/api/")
+    return is_data and request.headers.get("sec-fetch-site") in ("same-site", "cross-site")

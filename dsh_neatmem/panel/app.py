@@ -16,12 +16,12 @@ from starlette.responses import FileResponse, RedirectResponse, Response, Stream
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from ..errors import Error, InputError, NeatMemError, NotFound
+from ..errors import Error, InputError, NeatMemError, NotFound, ServerFault
 from ..instructions import SecretRefused, StaleWrite
 from ..ledger import notes
 from ..recall.audit import latest_recalls
 from .access import ROOT
-from .api import ENDPOINTS, Endpoint
+from .api import ENDPOINTS, PanelEndpoint
 from .backend import Backend
 
 STATIC = Path(__file__).with_name("static")
@@ -59,7 +59,7 @@ async def _body(request: Request) -> bytearray:
     raise InputError("The request was cut short.")
 
 
-async def _answer(backend: Backend, endpoint: Endpoint, request: Request) -> Response:
+async def _answer(backend: Backend, endpoint: PanelEndpoint, request: Request) -> Response:
     try:
         if endpoint.method == "GET":
             arguments = endpoint.arguments.model_validate(dict(request.query_params))
@@ -68,7 +68,11 @@ async def _answer(backend: Backend, endpoint: Endpoint, request: Request) -> Res
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{'.'.join(map(str, first['loc'])) or 'The request'}: {first['msg']}.") from None
-    answer = await endpoint.run(backend, **dict(arguments))
+    try:
+        answer = await endpoint.run(backend, **dict(arguments))
+    except ServerFault:
+        backend.probe.doubt()
+        raise
     if endpoint.method == "POST":
         backend.tidy()
     return _json(answer)
@@ -84,7 +88,7 @@ async def _stamps(backend: Backend) -> dict[str, object]:
         with suppress(Error):  # the status says what is wrong
             stamps["memories"] = context.user_ledger.note(notes.CHANGED)
             stamps["recalls"] = [each.seq for each in latest_recalls(context, 1)]
-            stamps["ledger"] = context.ledger.value("PRAGMA data_version")
+            stamps["ledger"] = context.ledger.data_version()
     return stamps
 
 
@@ -93,7 +97,8 @@ async def _events(backend: Backend, is_ending: Callable[[], bool], request: Requ
         known: dict[str, object] = {}
         while not is_ending():
             stamps = await _stamps(backend)
-            if topics := [topic for topic, stamp in stamps.items() if known.get(topic, ...) != stamp]:
+            topics = [topic for topic in stamps if topic not in known or known[topic] != stamps[topic]]
+            if topics:
                 yield f"data: {json.dumps(topics)}\n\n"
             known = stamps
             await anyio.sleep(_LOOK_S)
@@ -104,9 +109,8 @@ async def _events(backend: Backend, is_ending: Callable[[], bool], request: Requ
 
 
 def build_app(backend: Backend, *, is_ending: Callable[[], bool]) -> Starlette:
-    mimetypes.add_type(
-        "text/javascript", ".js"
-    )  # Windows' registry may say text/plain, which no module loads
+    # Windows' registry may say text/plain, as which no module loads.
+    mimetypes.add_type("text/javascript", ".js")
     routes = [
         Route("/", lambda request: RedirectResponse(ROOT)),
         Route(ROOT, lambda request: FileResponse(STATIC / "index.html")),

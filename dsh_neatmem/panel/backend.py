@@ -6,15 +6,17 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import anyio
-from anyio.abc import TaskGroup, TaskStatus
+from anyio.abc import TaskGroup
 
 from ..config import Settings
-from ..context import Context, open_context
+from ..context import Context, LazyContext
 from ..curation import projections
 from ..curation.sync import finish_sync
 from ..errors import Error
 from ..instructions import Instructions
 from ..model.scopes import View
+from .learning import LearningJob
+from .probe import ServerProbe
 
 log = logging.getLogger(__name__)
 EVERYTHING = View(everything=True)
@@ -22,36 +24,41 @@ _TIDY_ON_EXIT_S = 2
 
 
 class Backend:
-    """The account is opened on first need, and tried again after a failure: instructions need none."""
+    """Memory is opened only when a request needs it: instructions work without."""
 
     def __init__(self, home: Path, settings: Settings, tasks: TaskGroup) -> None:
-        self.home, self.settings, self.instructions = home, settings, Instructions(home)
-        self.opened: Context | None = None
-        self._tasks, self._opening, self._closing = tasks, anyio.Lock(), anyio.Event()
-        self._is_untidy, self._tidying = False, anyio.Lock()
+        self.settings = settings
+        self.instructions = Instructions(home)
+        self.learning = LearningJob(tasks)
+        self.probe = ServerProbe()
+        self._context = LazyContext(home, lambda: settings, tasks)
+        self._tasks = tasks
+        self._is_untidy = False
+        self._tidying = anyio.Lock()
+
+    @property
+    def opened(self) -> Context | None:
+        return self._context.opened
 
     async def context(self) -> Context:
-        async with self._opening:
-            if self.opened is None:
-                self.opened = await self._tasks.start(self._hold)
-            return self.opened
+        return await self._context.get()
+
+    async def context_with_server(self) -> Context:
+        """For a request that is no use without the server, so that it does not wait for one that hangs."""
+        self.probe.require_answers()
+        return await self.context()
 
     def tidy(self) -> None:
-        """In the background, finish the moves that an outage left and refresh the projections."""
+        """In the background, finish the writes that an outage left and refresh the projections."""
         if self.opened and not self._is_untidy:
             self._is_untidy = True
             self._tasks.start_soon(self._tidy, self.opened)
 
     async def close(self) -> None:
+        self.learning.stop()
         self._tasks.cancel_scope.deadline = anyio.current_time() + _TIDY_ON_EXIT_S
         async with self._tidying:
-            self._closing.set()
-
-    async def _hold(self, task_status: TaskStatus[Context]) -> None:
-        # In a task of its own: the bundled server must be left in the task that entered it.
-        async with open_context(self.home, self.settings) as context:
-            task_status.started(context)
-            await self._closing.wait()
+            self._context.close()
 
     async def _tidy(self, context: Context) -> None:
         async with self._tidying:

@@ -9,7 +9,7 @@ import uvicorn
 
 from ..config import Settings
 from ..errors import InputError
-from .access import Guard, Login
+from .access import Login, PanelGuard
 from .app import build_app
 from .backend import open_backend
 
@@ -30,7 +30,7 @@ def serve(listener: socket.socket, home: Path, settings: Settings, login: Login)
         async with open_backend(home, settings) as backend:
             app = build_app(backend, is_ending=lambda: server.should_exit)
             config = uvicorn.Config(
-                Guard(app, login, allow_remote=settings.webui_allow_remote),
+                PanelGuard(app, login, allow_remote=settings.webui_allow_remote),
                 lifespan="off",
                 ws="none",
                 log_level="error",

@@ -107,7 +107,7 @@ def test_a_budget_out_of_range_is_reported(store, write):
     write({"budgetChars": 90_000, "entries": []})
     store.add("Use tabs.")
     assert store.prompt().budget == 40_000
-    assert "budgetChars is 90,000" in store.prompt().warnings[0]
+    assert "the budget (budgetChars) is 90,000" in store.prompt().warnings[0]
 
 
 def test_a_save_writes_version_2_and_keeps_what_we_do_not_know(store, write, on_disk, samples):

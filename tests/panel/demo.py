@@ -7,11 +7,10 @@ import time
 from datetime import date, timedelta
 from pathlib import Path
 
-from dsh_neatmem.curation import edits
-from rigs.panel import new_page, open_browser, open_entry, open_settings, open_site
+from rigs.panel import new_page, open_browser, open_entry, open_host_page, open_settings, open_site
 
-VIEWS = ("context", "memories", "review", "cleanup", "status", "instructions")
-CONFIG = {"contextMaxChars": 1500, "captureEnabled": True, "searchThreshold": 0.1}
+VIEWS = ("project", "context", "memories", "review", "cleanup", "status", "instructions")
+CONFIG = {"contextMaxChars": 1500, "briefingMaxChars": 1000, "captureEnabled": True, "searchThreshold": 0.1}
 RUNBOOK = (
     "To deploy the shop to staging: run the database migrations first, build the image with the release "
     "tag, and roll out one pod at a time. Watch the checkout error rate for ten minutes before the next. "
@@ -27,7 +26,11 @@ def fill(site):
     store.add("The blog is deployed to staging by a push to the preview branch.", owner=blog, at=days(30))
     store.add("接口文档统一用中文写，示例代码保留英文。", owner=blog, at=days(21))
     store.add(RUNBOOK, owner=shop, at=days(12))
-    store.add("The shop's staging database is PostgreSQL 16.", owner=shop, at=days(9))
+    [newer] = store.add("The shop's staging database is PostgreSQL 16.", owner=shop, at=days(2))
+    store.add("The shop's staging database is PostgreSQL 14.", owner=shop, outdated_by=newer, at=days(60))
+    store.add("Never commit without asking me.", kind="rule", at=days(20))
+    store.add("All money is stored as integer cents.", owner=shop, kind="rule", at=days(6))
+    store.add("We use pnpm, not npm.", owner=shop, kind="rule", at=days(0.1))
     [tests] = store.add("The shop's tests run with npm test.", owner=shop, at=days(8))
     store.add("I prefer short answers with the command first.", source="remember", pinned=True, at=days(5))
     store.add("The shop used to deploy to staging from Jenkins.", owner=shop, state="archived", at=days(90))
@@ -35,7 +38,6 @@ def fill(site):
     store.add("npm ERR! missing script: lint", "[exit code: 127]", owner=shop, at=days(33))
     distilled = {"state": "pending", "source": "distillation", "owner": shop}
     store.add("Refunds above 200 euros need a second approval.", note="confidence 0.6", **distilled)
-    store.do(edits.pin, [store.find(tests)], False)
     store.add("The shop's tests run with pnpm vitest.", conflict_with=tests, **distilled)
 
     chance = random.Random(7)
@@ -51,15 +53,17 @@ def fill(site):
     rules.add("Use the imperative, and say why in the body.", title="Commits", when="writing commit messages")
     rules.add("Write British English.", priority="low", enabled=False)
     rules.add_profile("Backend developer. Fluent in Python, new to Kubernetes.")
-    site.chat("How do I deploy the shop to staging?", cwd=site.home.root / "shop")
+    site.home.model.script.append("Run the migrations first, then roll out one pod at a time.")
+    site.chat_to_the_end("How do I deploy the shop to staging?", cwd=site.home.root / "shop")
 
 
 def turn_to(panel, view):
     """Show a view, in either language, and wait until it has loaded."""
-    panel.locator(f"#tab-{'memories' if view == 'review' else view}").click()
-    panel.locator(f"[aria-labelledby=tab-{'memories' if view == 'review' else view}]").wait_for()
+    tab = "memories" if view == "review" else view
+    panel.locator(f"#tab-{tab}").click()
+    panel.locator(f"[aria-labelledby=tab-{tab}]").wait_for()
     if view in ("memories", "review"):
-        panel.locator(".segments button").nth(int(view == "review")).click()
+        panel.locator(".segments button").nth(["memories", "review"].index(view)).click()
     ready = {"context": ".entries", "review": ".conflict", "cleanup": ".found", "status": ".chart"}
     panel.locator(ready.get(view, ".list")).first.wait_for()
     panel.locator(".loading").first.wait_for(state="detached")
@@ -74,19 +78,23 @@ def main(folder):
     ):
         fill(site)
         for theme, locale, entries in (
-            ("light", "en-US", ("Memory", "Instruction Memory")),
+            ("light", "en-US", ("Memory", "Instructions")),
             ("dark", "zh-CN", ("记忆", "指令记忆")),
         ):
             look = {"width": 1280, "height": 848, "color_scheme": theme, "locale": locale}
             page = new_page(browser, site.web, device_scale_factor=1.5, **look)
-            frame = open_settings(page, site.web, entries[0], is_first_visit=theme == "light")
+            open_host_page(page, site.web, conversation="How do I deploy", is_first_visit=theme == "light")
+            page.get_by_role("status", name=entries[0]).wait_for()
+            page.screenshot(path=folder / f"chat-{theme}.png")
+            frame = open_settings(page, entries[0])
             for view in VIEWS:
                 turn_to(frame, view)
                 page.mouse.move(0, 0)
                 page.get_by_role("dialog").screenshot(path=folder / f"settings-{theme}-{view}.png")
             open_entry(page, entries[1]).locator(".list").first.wait_for()
             page.get_by_role("dialog").screenshot(path=folder / f"settings-{theme}-entry.png")
-            page = new_page(browser, site.web, **look | {"locale": "zh-CN" if theme == "light" else "en-US"})
+            narrow = {"width": 390, "locale": "zh-CN" if theme == "light" else "en-US"}
+            page = new_page(browser, site.web, **look | narrow)
             page.goto(f"{site.web.url}/nexus")
             for view in VIEWS:
                 turn_to(page, view)

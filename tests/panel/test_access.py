@@ -9,7 +9,7 @@ import pytest
 from starlette.responses import PlainTextResponse
 
 from dsh_neatmem.ledger.conversations import default_mode
-from dsh_neatmem.panel.access import BridgeLogin, Guard
+from dsh_neatmem.panel.access import BridgeLogin, PanelGuard
 from dsh_neatmem.panel.api import ENDPOINTS
 from dsh_neatmem.panel.app import BODY_MAX_BYTES
 from rigs import wait_until
@@ -39,8 +39,9 @@ def has_ended(process):
 
 
 def test_without_the_hosts_login_nothing_is_served(site):
-    files = ["/nexus", "/nexus/static/main.js", "/nexus/api/events"]
+    files = ["/nexus", "/nexus/static/main.js", "/nexus/api/events", "/neatmem/news"]
     routes = [("GET", path) for path in files] + [(e.method, f"/nexus/api/{e.path}") for e in ENDPOINTS]
+    routes.append(("POST", "/neatmem/take-back?id=abc"))
     with client(site.web.url, Origin=site.web.url) as http:
         assert {http.request(method, path).status_code for method, path in routes} == {401}
 
@@ -96,7 +97,7 @@ def test_with_remote_use_allowed_login_and_origin_still_apply_and_the_panel_dies
 async def test_wherever_the_host_is_bound_both_name_and_peer_must_be_loopback(
     peer, host, allow_remote, status
 ):
-    guard = Guard(PlainTextResponse("in"), BridgeLogin("s3cret"), allow_remote=allow_remote)
+    guard = PanelGuard(PlainTextResponse("in"), BridgeLogin("s3cret"), allow_remote=allow_remote)
     headers = {"Host": host, "x-panel-secret": "s3cret", "x-panel-peer": peer}
     async with httpx.AsyncClient(transport=httpx.ASGITransport(guard)) as http:
         assert (await http.get("http://panel/nexus", headers=headers)).status_code == status
@@ -164,7 +165,7 @@ def test_on_either_host_the_panel_starts_on_the_first_request_and_ends_with_the_
     with home.web() as web:
         assert panel_processes(web) == []
         wait_until(lambda: web.http.get("/nexus").is_success, "the panel")
-        assert web.http.get("/nexus/api/status").json()["server"]["state"] == "up"
+        assert web.http.get("/nexus/api/server").json()["state"] == "up"
         with client(web.url) as stranger:
             assert stranger.get("/nexus").status_code == 401
         [panel] = panel_processes(web)

@@ -25,6 +25,12 @@ def start_editing(page, old, new):
     return page.get_by_role("dialog")
 
 
+def upload(page, content):
+    with page.expect_file_chooser() as chooser:
+        press(page, "Import")
+    chooser.value.set_files({"name": "mine.json", "mimeType": "application/json", "buffer": content})
+
+
 def test_an_added_instruction_reaches_the_model_just_as_the_preview_shows(visit, site, store):
     page = visit("instructions")
     expect(page.get_by_text("No instructions yet")).to_be_visible()
@@ -131,9 +137,9 @@ def test_two_windows_editing_one_entry_get_a_conflict(visit, store):
     press(first, "Save")
     expect(rows(two)).to_have_text(["Answer in French."])
     press(second, "Save")
-    expect(second).to_contain_text(re.compile("changed elsewhere.*Answer in French."))
+    expect(second).to_contain_text(re.compile("changed elsewhere.*Answer in Greek.*Answer in French."))
     assert saved(store, "content") == [("Answer in French.",)]
-    press(second, "Save mine over it")
+    press(second, "Save what is chosen")
     expect(rows(one)).to_have_text(["Answer in Greek."])
 
     start_editing(one, "Answer in Greek.", "Answer in Latin.")
@@ -143,6 +149,101 @@ def test_two_windows_editing_one_entry_get_a_conflict(visit, store):
     press(first, "Save")
     press(first, "Save as new")
     expect(rows(two)).to_have_text(["Answer in Latin."])
+    assert "Greek" not in store.instructions.prompt().text
+
+
+def test_a_conflict_shows_every_field_that_differs_and_keeps_the_chosen_side_of_each(visit, store):
+    [short] = store.instructions.add(SHORT, when="chatting", tags="old").ids
+    page = visit("instructions")
+    box = start_editing(page, SHORT, SHORT)
+    box.get_by_label("Scenario").fill("reviewing")
+    store.instructions.edit(short, TABS, when="coding", tags="theirs")
+    press(box, "Save")
+    expect(box.locator("tbody tr")).to_have_text(
+        [f"Text{SHORT}{TABS}", "AppliesWhen: reviewingWhen: coding", "Tagsoldtheirs"]
+    )
+    box.get_by_role("radio", name=SHORT).check()
+    press(box, "Save what is chosen")
+    expect(box).to_have_count(0)
+    assert saved(store, "content", "when", "tags") == [(SHORT, "reviewing", ["theirs"])]
+
+
+def test_escape_during_a_save_that_then_conflicts_drops_nothing(visit, store):
+    [short] = store.instructions.add(SHORT).ids
+    page, held = visit("instructions"), []
+    box = start_editing(page, SHORT, "Answer in Greek.")
+    store.instructions.edit(short, TABS)
+    page.route("**/instructions/edit", lambda route: held.append(route))
+    with page.expect_request("**/instructions/edit"):
+        press(box, "Save")
+    page.keyboard.press("Escape")
+    expect(box).to_contain_text("Discard what you typed?")
+    held[0].continue_()
+    expect(box).to_contain_text("changed elsewhere")
+    expect(box.get_by_label("Instruction", exact=True)).to_have_value("Answer in Greek.")
+
+
+def test_what_is_saved_applies_as_the_form_shows(visit, store):
+    store.instructions.add(SHORT)
+    store.instructions.add(TABS, when="writing Go")
+    page = visit("instructions")
+    box = start_editing(page, SHORT, SHORT)
+    pick(box, "Applies", "In a scenario")
+    box.get_by_label("Scenario").fill("chatting")
+    pick(box, "Applies", "Always")
+    press(box, "Save")
+    start_editing(page, TABS, TABS).get_by_label("Scenario").fill("")
+    press(box, "Save")
+    expect(page.locator(".entries .meta")).to_contain_text(["Always", "When relevant"])
+
+
+def test_a_rule_of_a_file_without_ids_is_changed_elsewhere_not_removed(visit, store):
+    def write(*contents):
+        store.instructions.path.parent.mkdir(exist_ok=True)
+        store.instructions.path.write_text(json.dumps({"entries": contents}), "utf-8")
+
+    write("First.", SHORT, "Last.")
+    page = visit("instructions")
+    box = start_editing(page, SHORT, "Answer in Greek.")
+    write("A new one.", "First.", "Answer in French.", "Last.")
+    press(box, "Save")
+    expect(box).to_contain_text(re.compile("changed elsewhere.*Answer in French."))
+    press(box, "Save what is chosen")
+    expect(box).to_have_count(0)
+    assert sorted(saved(store, "content")) == [
+        ("A new one.",),
+        ("Answer in Greek.",),
+        ("First.",),
+        ("Last.",),
+    ]
+
+
+def test_a_rule_or_a_set_is_removed_after_an_unrelated_change_elsewhere(visit, store):
+    [short] = store.instructions.add(SHORT).ids
+    store.instructions.create_set("Work")
+    page = visit("instructions")
+    press(start_editing(page, SHORT, SHORT), "Remove")
+    store.instructions.edit(short, priority="high")
+    press(page.get_by_role("dialog", name="Remove"), "Remove")
+    expect(page.get_by_text("No instructions yet")).to_be_visible()
+    pick(page, "Set", "Work")
+    press(page, "Remove")
+    store.instructions.add(TABS)
+    press(page.get_by_role("dialog"), "Remove")
+    expect(page.get_by_role("combobox", name="Set", exact=True)).to_have_text("Default")
+
+
+def test_a_title_that_the_text_starts_with_is_shown(visit, store):
+    store.instructions.add(SHORT, title="Answer")
+    expect(visit("instructions").locator(".entries strong")).to_have_text("Answer")
+
+
+def test_a_refusal_names_the_field_as_the_page_does_in_its_language(visit):
+    page = visit("instructions", locale="zh-CN")
+    page.locator("[data-key=add]").click()
+    page.locator("textarea").fill("长" * 6001)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".problem")).to_have_text("指令未保存：内容有 6,001 个字符，上限为 6,000。")
 
 
 def test_a_secret_is_saved_only_when_the_user_insists(visit, store):
@@ -164,15 +265,24 @@ def test_an_export_imports_again_and_a_broken_file_changes_nothing(visit, store,
     store.instructions.remove(short)
     store.instructions.edit(tabs, "Indent with spaces.")
 
-    def upload(content):
-        with page.expect_file_chooser() as chooser:
-            press(page, "Import")
-        chooser.value.set_files({"name": "mine.json", "mimeType": "application/json", "buffer": content})
-
-    upload(exported[:-40])
+    upload(page, exported[:-40])
     expect(page.locator(".toast")).to_contain_text("Nothing was imported: mine.json")
-    upload(b"\xef\xbb\xbf" + exported.replace(b"\n", b"\r\n"))
+    upload(page, b"\xef\xbb\xbf" + exported.replace(b"\n", b"\r\n"))
     expect(page.get_by_role("dialog")).to_contain_text(re.compile("1 added, 0 replaced, 1 skipped.*Differs"))
+    expect(page.locator(".versions tbody tr")).to_have_text([f"TextIndent with spaces.{TABS}"])
     press(page, "Replace mine")
-    expect(page.get_by_text("0 added, 1 replaced, 1 skipped.")).to_be_visible()
+    expect(page.get_by_text("1 added, 1 replaced, 0 skipped.")).to_be_visible()
     assert sorted(saved(store, "content")) == [(SHORT,), (TABS,)]
+    press(page, "Undo")
+    expect(page.get_by_text("1 added, 0 replaced, 1 skipped.")).to_be_visible()
+    assert sorted(saved(store, "content")) == [(SHORT,), ("Indent with spaces.",)]
+
+
+def test_a_file_without_sets_is_imported_into_the_set_that_is_shown(visit, store):
+    store.instructions.create_set("Work")
+    page = visit("instructions")
+    pick(page, "Set", "Work")
+    upload(page, json.dumps({"version": 1, "entries": [{"content": TABS}]}).encode())
+    expect(page.get_by_role("dialog")).to_contain_text('the set "Work", which is not in use')
+    expect(rows(page)).to_have_text([TABS])
+    assert store.instructions.prompt().text == ""

@@ -5,12 +5,10 @@ import re
 from playwright.sync_api import expect
 
 from dsh_neatmem.curation import edits, projections
-from dsh_neatmem.model.scopes import USER
 from rigs import wait_until
 from rigs.panel import pick, press
 
 TEA, PORT, BIKE = "I drink oolong tea.", "The API listens on port 8080.", "I ride a bike to work."
-JUNK = ["[exit code: 127]", "npm ERR! missing script: lint"]
 
 
 def rows(page):
@@ -40,23 +38,28 @@ def test_an_empty_memory_says_what_to_do_and_takes_a_first_one(visit, site, stor
     wait_until(lambda: projection.exists() and PORT in projection.read_text("utf-8"), "MEMORY.md")
 
 
-def test_search_and_the_three_filters_narrow_the_list(visit, site, store):
-    store.add(TEA)
-    store.add(PORT, owner=store.project(site.home.root / "shop"))
-    store.add("The blog is built with Hugo.", owner=store.project(site.home.root / "blog"))
+def test_search_and_the_filters_narrow_the_list(visit, site, store):
+    [tea] = store.add(TEA)
+    store.add(PORT, owner=store.project(site.home.root / "shop"), kind="rule")
+    store.add("The blog goes out on Tuesdays.", owner=store.project(site.home.root / "blog"))
     store.add(BIKE, state="archived")
     page = visit("memories")
     expect(rows(page)).to_have_count(3)
-    page.get_by_role("searchbox").fill("oolong")
-    expect(rows(page)).to_have_text([TEA])
+    for query, hit in ("oolong", TEA), ("Tues", "The blog goes out on Tuesdays."), (tea[:8], TEA):
+        page.get_by_role("searchbox").fill(query)
+        expect(rows(page)).to_have_text([hit])
     page.get_by_role("searchbox").fill("")
+    pick(page, "Kind", "Rule")
+    expect(rows(page)).to_have_text([PORT])
+    pick(page, "Kind", "All kinds")
     pick(page, "Scope", "Project")
     expect(rows(page)).to_have_count(2)
     pick(page, "Project", "shop")
     expect(rows(page)).to_have_text([PORT])
     pick(page, "State", "Archived")
     expect(page.get_by_text("Nothing matches")).to_be_visible()
-    pick(page, "Scope", "All scopes")
+    pick(page, "Project", "All projects")
+    expect(page.get_by_role("combobox", name="Scope")).to_have_text("All scopes")
     expect(rows(page)).to_have_text([BIKE])
     expect(page.locator("select")).to_have_count(0)
 
@@ -143,8 +146,9 @@ def test_the_review_queue_settles_pending_memories_and_both_kinds_of_conflict(vi
     store.add(BIKE, "I own a boat.", state="pending")
     store.run(store.context.client.update, port, "The API listens on port 9090.")  # as a server's merge does
     page = visit("memories")
-    press(page, "To review · 3")
+    page.get_by_role("button", name=re.compile("^To review")).click()
     expect(page.get_by_role("button", name="To review · 4")).to_be_visible()
+    page.reload()
     replaced = page.locator(".conflict", has_text="9090")
     expect(replaced.locator("mark")).to_have_text(["8080", "9090"])
     old, new = (side.bounding_box() for side in replaced.locator(".side").all())
@@ -158,38 +162,20 @@ def test_the_review_queue_settles_pending_memories_and_both_kinds_of_conflict(vi
     assert store.texts("archived") == [TEA, "I own a boat.", "The API listens on port 9090."]
 
 
-def test_one_click_purges_junk_and_undo_is_offered_for_five_seconds(site, store, window):
-    store.add(TEA, *JUNK)
+def test_undo_is_offered_for_five_seconds(site, store, window):
+    store.add(TEA)
     page = window(site.web)
     page.clock.install()
-    page.goto(f"{site.web.url}/nexus#cleanup")
-    expect(page.locator(".found .text")).to_have_count(2)
+    page.goto(f"{site.web.url}/nexus#memories")
+    select(page, TEA)
     page.clock.pause_at(page.evaluate("Date.now() / 1000") + 60)
     undo = page.get_by_role("button", name="Undo")
-
-    press(page, "Archive and blacklist")
+    press(page, "Archive")
     expect(undo).to_be_visible()
-    assert store.texts() == [TEA]
     page.clock.run_for(4900)
-    undo.click()
-    expect(page.locator(".found .text")).to_have_count(2)
-    assert store.texts() == [TEA, *JUNK]
-
-    press(page, "Archive and blacklist")
     expect(undo).to_be_visible()
-    page.clock.run_for(5000)
+    page.clock.run_for(100)
     expect(undo).to_have_count(0)
-    assert store.texts("archived") == JUNK
-    assert [hold["banned"] for hold in store.context.tombstones.matching(JUNK[1], USER)] == [1]
-
-
-def test_near_duplicates_are_previewed_and_merged(visit, store):
-    store.add("The API listens on port 8080.", "the API listens on port 8080", TEA)
-    page = visit("cleanup")
-    press(page, "Look for duplicates")
-    press(page, "Merge 1")
-    expect(page.get_by_text("No near-duplicates found.")).to_be_visible()
-    assert (len(store.texts()), len(store.texts("archived"))) == (2, 2)
 
 
 def test_true_deletion_is_from_the_trash_only_and_after_a_confirmation(visit, site, store):

@@ -23,9 +23,11 @@ def test_with_the_server_down_the_page_says_what_to_do_and_recovers_by_itself(ho
         store.do(audit.record, chat, store.do(gather, Prompt(chat, "Which tea?")), keep_query=True)
         reference.kill()
         page = window()
-        page.goto(address)
+        page.goto(f"{address}#context")
         expect(page.locator(".notice.bad")).to_contain_text(re.compile("server is down.*Start it"))
         expect(page.get_by_text("1 entry injected")).to_be_visible()
+        page.get_by_text("What stayed out, and why").click()
+        expect(page.get_by_text("No search for near misses is possible")).to_be_visible()
         press(page, "Clean-up", "tab")
         page.get_by_role("checkbox", name="Select all shown").check()
         press(page, "Restore")
@@ -36,8 +38,37 @@ def test_with_the_server_down_the_page_says_what_to_do_and_recovers_by_itself(ho
         reference.start()
         expect(page.locator(".memories .text")).to_have_text([BIKE, TEA])
         expect(page.locator(".notice.bad")).to_have_count(0)
+        expect(page.locator(".toast")).to_have_count(0)
         stop(child)
         expect(page.locator(".notice.bad")).to_contain_text("The panel cannot be reached. Start DSH")
+
+
+def test_a_hung_server_holds_back_nothing_that_the_ledger_knows_and_failing_searches_are_named(
+    home2, reference, window
+):
+    home2.install(reference.url, profile="web")
+    with open_store(home2, reference.url) as store, standalone(home2) as (_, address):
+        store.add(TEA)
+        chat = Conversation("chat", home2.workspace)
+        store.do(audit.record, chat, store.do(gather, Prompt(chat, "Which tea?")), keep_query=True)
+        reference.fault("hang")
+        page = window()
+        held = []  # Until these go on, the page has had no word of the server.
+        page.route("**/api/server?", lambda route: held.append(route))
+        page.goto(f"{address}#context")
+        expect(page.get_by_text("1 entry injected")).to_be_visible()
+        press(page, "Status", "tab")
+        expect(page.get_by_role("heading", name="Cost")).to_be_visible()
+        expect(page.get_by_text("Asking…")).to_be_visible()
+        page.unroute("**/api/server?")
+        page.reload()
+        expect(page.locator(".notice.bad")).to_contain_text("It gave no answer in 3 s.")
+
+        reference.fault("error", path="/v2/memories/search/")
+        expect(page.locator(".notice.bad")).to_contain_text(re.compile("its searches fail.*500"))
+        expect(page.get_by_text("Searches fail", exact=True)).to_be_visible()
+        reference.fault(None)
+        expect(page.get_by_text("Running", exact=True)).to_be_visible()
 
 
 def test_instructions_work_without_a_ledger_and_memory_returns_once_it_is_mended(home2, window):
@@ -58,17 +89,36 @@ def test_instructions_work_without_a_ledger_and_memory_returns_once_it_is_mended
         expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
 
 
-def test_on_neatmem_memories_are_added_and_archived_and_unreported_costs_are_unknown(home2, neatmem, window):
+def test_on_neatmem_every_view_works_and_unreported_costs_are_unknown(home2, neatmem, window):
     home2.install(neatmem.url, profile="web")
     home2.configure(profile="web", userId=uuid.uuid4().hex)
     with standalone(home2) as (_, address):
         page = window()
-        page.goto(f"{address}#memories")
-        press(page, "Add a memory")
-        page.get_by_role("dialog").get_by_label("Text").fill(TEA)
-        press(page, "Save")
-        press(page, TEA)
-        press(page.get_by_role("dialog"), "Archive")
-        expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
-        press(page, "Runtime status", "tab")
+        page.goto(address)
+        briefing, box = page.get_by_role("region", name="Briefing"), page.get_by_role("dialog")
+        for text in TEA, "Always answer in English.":
+            press(page, "Add a memory")
+            box.get_by_label("Text").fill(text)
+            press(box, "Save")
+            expect(box).to_have_count(0)
+        expect(briefing).to_contain_text("Your rules for all projectsAlways answer in English.")
+        press(briefing, "Not a rule")
+        expect(briefing).not_to_contain_text("Your rules")
+        press(page, "Undo")
+        expect(briefing).to_contain_text("Your rules")
+
+        press(page, "Context", "tab")
+        page.get_by_role("textbox", name="Try a prompt").fill("Which tea do I drink?")
+        press(page, "Try")
+        expect(page.locator(".entries")).to_contain_text("oolong")
+        press(page, "Clean-up", "tab")
+        press(page, "Look for junk")
+        expect(page.get_by_text("No junk found.")).to_be_visible()
+        press(page, "Memories", "tab")
+        page.get_by_role("searchbox").fill("Engl")
+        press(page, "Always answer in English.")
+        press(box, "Move to trash")
+        expect(page.get_by_text("Moved 1 memory to the trash.")).to_be_visible()
+        press(page, "Status", "tab")
+        expect(page.get_by_text("Running", exact=True)).to_be_visible()
         expect(page.locator("tbody tr", has_text="Encoding").locator("td")).to_have_text(4 * ["unknown"])

@@ -4,49 +4,44 @@ from ...curation import catalog, cleanup
 from ...curation.erase import NOT_SCRUBBED, erase
 from ...errors import InputError
 from ..backend import EVERYTHING, Backend
-from .memories import named
+from .common import named
 from .table import Json, get, post
 
-_SHOWN = 50
+_SHOWN = 500  # more would make the page slow; the rest are not acted on, and follow once these are gone
+
+Shown = dict[str, str]
+"""The texts as the user saw them, by id."""
 
 
 @get("junk")
 async def junk(backend: Backend) -> Json:
-    found = await cleanup.find_junk(await backend.context(), EVERYTHING)
-    shown = [each.entry.as_json() | {"reason": each.reason} for each in found[:_SHOWN]]
-    return {"ids": [each.entry.id for each in found], "shown": shown}
+    found = await cleanup.find_junk(await backend.context_with_server(), EVERYTHING)
+    shown = [each.entry.as_json() | {"key": each.entry.id, "reason": each.reason} for each in found[:_SHOWN]]
+    return {"count": len(found), "shown": shown}
 
 
 @post("junk/purge")
-async def purge(backend: Backend, ids: list[str]) -> Json:
-    context, entries = await named(backend, ids)
-    found = cleanup.junk_among([each for each in entries if each.record.state in ("active", "pending")])
-    await cleanup.purge(context, found)
-    return {"count": len(found)}
-
-
-@post("junk/undo")
-async def undo(backend: Backend) -> Json:
-    return {"count": len(await cleanup.undo_purge(await backend.context(), EVERYTHING))}
+async def purge(backend: Backend, shown: Shown) -> Json:
+    return {"undo": await cleanup.purge(await backend.context(), shown)}
 
 
 @get("duplicates")
 async def duplicates(backend: Backend) -> Json:
-    groups = await cleanup.find_groups(await backend.context(), EVERYTHING)
+    groups = await cleanup.find_groups(await backend.context_with_server(), EVERYTHING)
     shown = [
-        {"merged": group.merged, "memories": [entry.as_json() for entry in group.entries]}
+        {
+            "key": min(group.shown),
+            "text": group.merged,
+            "memories": [entry.as_json() for entry in group.entries],
+        }
         for group in groups[:_SHOWN]
     ]
     return {"count": len(groups), "shown": shown}
 
 
 @post("duplicates/merge")
-async def merge(backend: Backend, groups: list[set[str]]) -> Json:
-    context = await backend.context()
-    found = await cleanup.find_groups(context, EVERYTHING)
-    chosen = [group for group in found if {entry.id for entry in group.entries} in groups]
-    await cleanup.integrate(context, chosen)
-    return {"count": len(chosen)}
+async def merge(backend: Backend, shown: list[Shown]) -> Json:
+    return {"undo": await cleanup.integrate(await backend.context(), shown)}
 
 
 @post("trash/delete")

@@ -1,4 +1,4 @@
-"""Standing instructions. `base` is the revision that the user saw: of the item, or else of the store.
+"""Standing instructions. `base` is the revision that the user saw: of the item, or of the set.
 
 A change runs in a thread, since it may wait for another writer's lock.
 """
@@ -14,7 +14,7 @@ from ..backend import Backend
 from .table import Json, get, post
 
 
-class Fields(BaseModel):
+class EditedFields(BaseModel):
     """One that is left out stays as it is."""
 
     model_config = ConfigDict(extra="forbid")
@@ -36,15 +36,16 @@ async def snapshot(backend: Backend) -> Json:
 
 @post("instructions/add")
 async def add(
-    backend: Backend, kind: Literal["entries", "profiles"], fields: Fields, insist: bool = False
+    backend: Backend, kind: Literal["entries", "profiles"], fields: EditedFields, insist: bool = False
 ) -> Saved:
-    store, given = backend.instructions, {"content": ""} | fields.model_dump(exclude_none=True)
+    store = backend.instructions
+    given = {"content": ""} | fields.model_dump(exclude_none=True)
     adder: Callable[..., Saved] = store.add if kind == "entries" else store.add_profile
     return await run_sync(lambda: adder(insist=insist, **given))
 
 
 @post("instructions/edit")
-async def edit(backend: Backend, id: str, base: str, fields: Fields, insist: bool = False) -> Saved:
+async def edit(backend: Backend, id: str, base: str, fields: EditedFields, insist: bool = False) -> Saved:
     return await run_sync(
         lambda: backend.instructions.edit(id, insist=insist, base=base, **fields.model_dump())
     )
@@ -93,10 +94,20 @@ async def delete_set(backend: Backend, id: str, base: str) -> Saved:
 
 @post("instructions/import")
 async def import_file(
-    backend: Backend, name: str, data: Base64Bytes, replace: bool = False, insist: bool = False
+    backend: Backend,
+    name: str,
+    data: Base64Bytes,
+    into: str | None = None,
+    replace: dict[str, str] | None = None,
+    insist: bool = False,
 ) -> MergeReport:
-    store = backend.instructions
-    return (await run_sync(lambda: store.import_text(data, name=name, replace=replace, insist=insist)))[1]
+    """`replace` has the ids of the items that give way, each with the revision that was shown."""
+    _, report = await run_sync(
+        lambda: backend.instructions.import_text(
+            data, name=name, into=into, replace=replace or False, insist=insist
+        )
+    )
+    return report
 
 
 @get("instructions/export")

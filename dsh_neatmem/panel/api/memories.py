@@ -1,26 +1,31 @@
-"""Browsing, changing and reviewing memories."""
+"""Browsing and changing memories. A change that can be undone answers with its `undo` token."""
 
-from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from ...context import Context
-from ...curation import catalog, conflicts, edits
+from ...curation import catalog, edits, states
 from ...curation.entries import Entry, with_history
-from ...curation.reconcile import reconcile
-from ...errors import InputError
-from ...ledger.conversations import find_conversation, recent
-from ...model.memories import Scope, State
-from ...model.scopes import PROJECTS, View, project_name
+from ...curation.lookup import lookup
+from ...curation.reconcile import bring_up_to_date
+from ...curation.undo import undo
+from ...ledger.conversations import find_conversation, known
+from ...model.memories import Kind, Scope, State
+from ...model.scopes import PROJECTS, View
+from ...recall.room import pins_left_out
 from ..backend import EVERYTHING, Backend
+from .common import PageSize, conversation_json, named
 from .table import Json, get, post
 
-_HITS, _LOWEST_SCORE = 50, 0.1
-_REVIEWED_AT_ONCE = 50
+_HITS = 50
+_LOWEST_SCORE = 0.1  # well under a recall's threshold: a person can pass over a poor hit
+_SOURCE_CHARS = 2000  # of each message; a prompt may hold a whole pasted log
+
+ChosenKind = Literal["rule", "fact", "episode"]
 
 
-class Target(BaseModel):
+class Destination(BaseModel):
     """Where a memory goes."""
 
     scope: Literal["user", "project", "session"]
@@ -32,56 +37,60 @@ class Target(BaseModel):
         return View((self.project,) if self.project else (), session, context.settings.agent_id)
 
 
-async def named(backend: Backend, ids: list[str]) -> tuple[Context, list[Entry]]:
-    context = await backend.context()
-    return context, await catalog.find(context, EVERYTHING, ids)
-
-
 @get("memories")
 async def browse(
     backend: Backend,
     query: str = "",
     state: State = "active",
+    kind: Kind | None = None,
     scope: Scope | None = None,
     owners: str = "",
-    size: int = 50,
+    session: str | None = None,
+    size: PageSize = 50,
     cursor: str | None = None,
 ) -> Json:
-    context, where = await backend.context(), catalog.Where(EVERYTHING, state, scope, tuple(owners.split()))
+    context = await backend.context()
+    if state == "active":  # the ledger holds all the others
+        backend.probe.require_answers()
+    where = catalog.Where(EVERYTHING, state, scope, tuple(owners.split()), session, kind=kind)
     if query.strip():
-        listing = catalog.Listing(await catalog.search(context, where, query, _HITS, _LOWEST_SCORE))
+        listing = catalog.Listing(await lookup(context, where, query, _HITS, _LOWEST_SCORE))
     else:
         listing = await catalog.page(context, where, size, cursor)
     return {"memories": [entry.as_json() for entry in listing.entries], "next": listing.next}
 
 
+async def _successor_text(context: Context, entry: Entry) -> str | None:
+    successor_id = entry.record.outdated_by
+    successor = await catalog.get(context, successor_id) if successor_id else None
+    return successor.record.text if successor else None
+
+
 @get("memory")
 async def show(backend: Backend, id: str) -> Json:
     context, [entry] = await named(backend, [id])
-    return (await with_history(context, entry)).as_json()
+    conversation = known(context.user_ledger, entry.record.session or "")
+    exchange = await catalog.source_exchange(context, entry)
+    return (await with_history(context, entry)).as_json() | {
+        "conversation": conversation and conversation_json(conversation),
+        "successor": await _successor_text(context, entry),
+        "exchange": [{"role": each.role, "text": each.content[:_SOURCE_CHARS]} for each in exchange],
+    }
 
 
-@get("projects")
-async def projects(backend: Backend) -> list[Json]:
-    """Those with memories, and those of recent conversations. `owners` starts with the present id."""
-    context = await backend.context()
-    counts = await catalog.active_by_owner(context)
-    folders = {row["folder"] for row in recent(context.user_ledger) if row["folder"]}
-    known = {context.view(Path(folder)).project for folder in folders}
-    met = {owner for owners in known for owner in owners}
-    stored = catalog.kept_owners(context).union(counts)
-    known |= {(owner,) for owner in stored if project_name(owner) and owner not in met}
-    return [
-        {"name": project_name(owners[0]), "owners": owners, "count": sum(counts.get(o, 0) for o in owners)}
-        for owners in sorted(known, key=lambda owners: owners[0].casefold())
-    ]
+@post("catch-up")
+async def catch_up(backend: Backend) -> None:
+    """Extract what was said in the last half minute, and learn of what the server changed by itself."""
+    await bring_up_to_date(await backend.context_with_server())
 
 
 @post("memories/remember")
-async def remember(backend: Backend, text: str, target: Target | None = None) -> Json:
+async def remember(
+    backend: Backend, text: str, target: Destination | None = None, kind: ChosenKind | None = None
+) -> Json:
     context = await backend.context()
     view = target.view(context) if target else context.view(None)
-    entry, is_new = await edits.remember(context, view, text, target.scope if target else None)
+    entry, is_new = await edits.remember(context, view, text, target.scope if target else None, kind)
     return entry.as_json() | {"is_new": is_new}
 
 
@@ -95,45 +104,34 @@ async def edit(backend: Backend, id: str, text: str, was: str) -> Json:
 
 
 @post("memories/pin")
-async def pin(backend: Backend, ids: list[str], pinned: bool) -> None:
-    await edits.pin(*await named(backend, ids), pinned)
+async def pin(backend: Backend, ids: list[str], pinned: bool) -> Json:
+    context, entries = await named(backend, ids)
+    await edits.pin(context, entries, pinned)
+    left_out = await pins_left_out(context, context.view(None), entries) if pinned else []
+    return {"without_room": len(left_out)}
+
+
+@post("memories/kind")
+async def set_kind(backend: Backend, ids: list[str], kind: ChosenKind) -> Json:
+    context, entries = await named(backend, ids)
+    return {"undo": await edits.set_kind(context, entries, kind)}
 
 
 @post("memories/scope")
-async def rescope(backend: Backend, ids: list[str], target: Target) -> None:
+async def rescope(backend: Backend, ids: list[str], target: Destination) -> Json:
     context, entries = await named(backend, ids)
-    await edits.rescope(context, entries, edits.owner_for(target.view(context), target.scope))
+    owner = edits.owner_for(target.view(context), target.scope)
+    return {"undo": await edits.rescope(context, entries, owner)}
 
 
 @post("memories/move")
 async def move(
     backend: Backend, ids: list[str], action: Literal["archive", "trash", "restore", "confirm", "reject"]
-) -> None:
-    await getattr(edits, action)(*await named(backend, ids))
+) -> Json:
+    context, entries = await named(backend, ids)
+    return {"undo": await getattr(states, action)(context, entries)}
 
 
-@get("review")
-async def review(backend: Backend) -> Json:
-    context = await backend.context()
-    disputes = await conflicts.waiting(context, EVERYTHING, _REVIEWED_AT_ONCE)
-    pending = await catalog.page(context, catalog.Where(EVERYTHING, "pending"), 2 * _REVIEWED_AT_ONCE)
-    return {
-        "conflicts": [each.as_json() for each in disputes],
-        "pending": [entry.as_json() for entry in pending.entries if not entry.record.conflict_with],
-        "more": bool(pending.next) or len(disputes) == _REVIEWED_AT_ONCE,
-    }
-
-
-@post("review/look")
-async def look(backend: Backend) -> None:
-    """Learn of replacements that the server made while no host was running."""
-    await reconcile(await backend.context())
-
-
-@post("review/resolve")
-async def resolve(backend: Backend, id: str, text: str, choice: str) -> None:
-    """`text` is the new side as the user saw it."""
-    context, [entry] = await named(backend, [id])
-    if entry.record.text != text:
-        raise InputError("That memory has just changed again. Look at it once more.")
-    await conflicts.resolve(context, await conflicts.of(context, [entry]), choice)
+@post("undo")
+async def take_back(backend: Backend, token: int) -> None:
+    await undo(await backend.context(), token)

@@ -13,14 +13,14 @@ Handler = TypeVar("Handler", bound=Callable[..., Awaitable[object]])
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class PanelEndpoint:
     method: str
     path: str
     arguments: type[BaseModel]  # from the query of a GET, or the JSON body of a POST
     run: Callable[..., Awaitable[object]]
 
 
-ENDPOINTS: list[Endpoint] = []
+ENDPOINTS: list[PanelEndpoint] = []
 
 
 def _endpoint(method: str, path: str) -> Callable[[Handler], Handler]:
@@ -31,7 +31,7 @@ def _endpoint(method: str, path: str) -> Callable[[Handler], Handler]:
             for each in parameters
         }
         arguments = create_model(path, __config__=ConfigDict(extra="forbid", defer_build=True), **fields)
-        ENDPOINTS.append(Endpoint(method, path, arguments, handler))
+        ENDPOINTS.append(PanelEndpoint(method, path, arguments, handler))
         return handler
 
     return register

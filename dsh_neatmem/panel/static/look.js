@@ -6,7 +6,9 @@
   root.lang = language.startsWith('zh') ? 'zh-CN' : 'en'
   root.classList.toggle('framed', Boolean(host))
   if (host) {
-    const follow = () => (root.dataset.theme = host.body.hasAttribute('data-ds-dark-theme') ? 'dark' : 'light')
+    const follow = () => {
+      root.dataset.theme = host.body.hasAttribute('data-ds-dark-theme') ? 'dark' : 'light'
+    }
     new MutationObserver(follow).observe(host.body, { attributes: true })
     follow()
     root.style.setProperty('--font', getComputedStyle(host.body).fontFamily)

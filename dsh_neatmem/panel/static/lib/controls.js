@@ -30,21 +30,29 @@ export function field(label, control, hint) {
   return h('.field', h('label', { htmlFor: control.id }, label), control, help)
 }
 
+const TOAST_MS = 5000
 const toasts = h('.toasts', { role: 'status' })
 document.body.append(toasts)
 
-/** `undo` is offered for as long as the toast stands: five seconds. A failure stays until it is dismissed. */
-export function toast(text, { undo, isFailure } = {}) {
+/** `undo` is offered for as long as the toast stands. One that `stays` waits to be dismissed. */
+export function toast(text, { undo, stays, isOutage } = {}) {
   const dismiss = () => element.remove()
+  const takeBack = () => {
+    dismiss()
+    return undo()
+  }
   const element = h(
-    '.toast',
+    isOutage ? '.toast.outage' : '.toast',
     h('span', text),
-    undo && button(t('Undo'), () => (dismiss(), undo()), { kind: 'link' }),
-    isFailure && h('button.icon', { onclick: dismiss, 'aria-label': t('Dismiss') }, icon('close')),
+    undo && button(t('Undo'), takeBack, { kind: 'link' }),
+    stays && h('button.icon', { onclick: dismiss, 'aria-label': t('Dismiss') }, icon('close')),
   )
   toasts.replaceChildren(element)
-  if (!isFailure) setTimeout(dismiss, 5000)
+  if (!stays) setTimeout(dismiss, TOAST_MS)
 }
+
+/** Take down what was said of an outage, which is no longer true. */
+export const endOutage = () => toasts.querySelector('.outage')?.remove()
 
 /** Run what `control` stands for, once at a time, and tell of a failure where the user is looking. */
 export async function attempt(control, action) {
@@ -57,23 +65,33 @@ export async function attempt(control, action) {
   } catch (error) {
     if (!error.code) reportError(error)
     if (problem?.isConnected) fill(problem, notice('bad', explain(error)))
-    else toast(explain(error), { isFailure: true })
+    else toast(explain(error), { stays: true, isOutage: ['server', 'offline'].includes(error.code) })
   } finally {
     control.ariaDisabled = null
   }
 }
 
-export function button(
-  content,
-  action,
-  { kind = '', key = typeof content === 'string' ? content : undefined, ...rest } = {},
-) {
-  const element = h(
-    `button.${kind}`,
-    { type: 'button', 'data-key': key, onclick: () => attempt(element, action), ...rest },
-    content,
-  )
+export function button(content, action, { kind = '', key, ...rest } = {}) {
+  function onclick(event) {
+    // The second click of a double-click would land on whatever has taken the first one's place.
+    if (event.detail < 2) attempt(element, action)
+  }
+  const dataKey = key ?? (typeof content === 'string' ? content : undefined)
+  const element = h(`button.${kind}`, { type: 'button', 'data-key': dataKey, onclick, ...rest }, content)
   return element
+}
+
+export const link = (text, action, key = undefined) => button(text, action, { kind: 'link', key })
+
+export function checkbox(label, key, checked, change) {
+  const onchange = ({ target }) => change(target.checked)
+  return h('input', { type: 'checkbox', 'data-key': key, 'aria-label': label, checked, onchange })
+}
+
+/** A part that is folded away until the user asks. `onUnfold` is told each time whether it is open. */
+export function fold(key, title, content, onUnfold = undefined) {
+  const ontoggle = ({ target }) => onUnfold?.(target.open)
+  return h('details', { 'data-key': key, ontoggle }, h('summary', { 'data-key': `${key} summary` }, title), content)
 }
 
 export function toggle(label, isOn, change, key = label) {
@@ -113,30 +131,51 @@ export function failure(error, retry) {
   )
 }
 
-/** A region that shows `render(await load(signal))`. `refresh()` aborts the load before it, and redraws only for news. */
-export function live(load, render) {
+const PATIENCE_MS = 400 // longer than a healthy server takes, so that nothing flickers
+
+/**
+ * A region that shows `render(await load(signal))`. `refresh()` aborts the load before it, and redraws only for news.
+ * If the first load is slow, `meanwhile(signal)` gives something to show until it ends.
+ */
+export function live(load, render, meanwhile = undefined) {
   const element = h('.region', loading())
   let latest
   let drawn
+
+  function show({ data, error }) {
+    const state = JSON.stringify(error ? explain(error) : data)
+    if (state === drawn) return
+    drawn = state
+    region.data = data
+    fill(element, error ? failure(error, region.refresh) : render(data))
+  }
+
+  const settled = (answer) =>
+    answer.then(
+      (data) => ({ data }),
+      (error) => ({ error }),
+    )
+
+  async function showMeanwhile(signal) {
+    const { data } = await settled(meanwhile(signal))
+    if (data && !drawn) show({ data })
+  }
+
   const region = {
     element,
     data: undefined,
     redraw: () => region.data !== undefined && fill(element, render(region.data)),
     async refresh() {
       latest?.abort()
-      const { signal } = (latest = new AbortController())
+      latest = new AbortController()
+      const { signal } = latest
       element.ariaBusy = 'true'
-      const [data, error] = await load(signal).then(
-        (answer) => [answer],
-        (reason) => [undefined, reason],
-      )
+      const stopgap = meanwhile && !drawn && setTimeout(() => showMeanwhile(signal), PATIENCE_MS)
+      const outcome = await settled(load(signal))
+      clearTimeout(stopgap)
       if (signal.aborted) return
       element.ariaBusy = null
-      const state = JSON.stringify(error ? explain(error) : data)
-      if (state === drawn) return
-      drawn = state
-      region.data = data
-      fill(element, error ? failure(error, region.refresh) : render(data))
+      show(outcome)
     },
   }
   return region

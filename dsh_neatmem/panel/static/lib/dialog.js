@@ -1,41 +1,83 @@
 // Modal dialogs. They stand outside the views, so a refresh never touches what is being typed.
-import { button, field } from './controls.js'
-import { fill, h, icon, newId } from './dom.js'
+import { button, notice } from './controls.js'
+import { byKey, fill, h, icon, newId } from './dom.js'
+import { dropDraft, saveDraft } from './drafts.js'
 import { t } from './i18n.js'
 
 /** Opens at once. `show(content, buttons)` fills it; Enter in a field, or Ctrl+Enter, presses the primary button. */
 export function dialog(title) {
   const opener = document.activeElement?.dataset.key
-  const close = () => element.close()
-  const [heading, body, problem, footer] = [
-    h('h2', { id: newId() }, title),
-    h('.body'),
-    h('.problem'),
-    h('.actions.end'),
-  ]
+  const heading = h('h2', { id: newId() }, title)
+  const body = h('.body')
+  const problem = h('.problem')
+  const question = h('')
+  const footer = h('.actions.end')
+  const cross = h('button.icon', { onclick: leave, 'aria-label': t('Close') }, icon('close'))
   const element = h(
     'dialog',
     { 'aria-labelledby': heading.id },
-    h('.head', heading, h('button.icon', { onclick: close, 'aria-label': t('Close') }, icon('close'))),
+    h('.head', heading, cross),
     body,
     problem,
+    question,
     footer,
   )
-  element.onkeydown = (event) => {
-    const submits = event.target.matches('input') || event.ctrlKey || event.metaKey
-    if (event.key !== 'Enter' || event.isComposing || !submits) return
-    event.preventDefault()
-    footer.querySelector('.primary')?.click()
+  let draft
+
+  function close() {
+    if (draft) dropDraft(draft.name)
+    draft = undefined
+    element.close()
   }
-  const closed = new Promise((resolve) => (element.onclose = resolve)).then(() => {
+
+  /** Escape and the cross may be a slip, so they ask before anything typed is lost. */
+  function leave() {
+    if (!draft?.isChanged()) return close()
+    const typing = document.activeElement
+    const stay = button(t('Keep editing'), () => {
+      fill(question)
+      typing.focus()
+    })
+    const choices = h('.actions.small', stay, button(t('Discard'), close, { kind: 'danger' }))
+    fill(question, notice('warn', h('.grow', h('strong', t('Discard what you typed?')), choices)))
+    stay.focus()
+  }
+
+  function storeDraft() {
+    if (!draft) return
+    if (draft.isChanged()) saveDraft(draft.name, draft.read())
+    else dropDraft(draft.name)
+  }
+
+  // On the window: a redraw can leave the focus outside the dialog, and the browser would then close it unasked.
+  function onKey(event) {
+    const isOnTop = [...document.querySelectorAll('dialog[open]')].at(-1) === element
+    if (!isOnTop || event.defaultPrevented || event.isComposing) return
+    const submits = event.target.matches('input:not([type=checkbox])') || event.ctrlKey || event.metaKey
+    if (event.key === 'Escape') leave()
+    else if (event.key === 'Enter' && submits) footer.querySelector('.primary')?.click()
+    else return
+    event.preventDefault()
+  }
+
+  const onUnload = (event) => draft?.isChanged() && event.preventDefault()
+
+  function cleanUp() {
+    document.removeEventListener('keydown', onKey)
+    removeEventListener('beforeunload', onUnload)
     element.remove()
     // The opener may have been drawn anew meanwhile.
-    const twins =
-      opener && document.activeElement === document.body
-        ? document.querySelectorAll(`[data-key="${CSS.escape(opener)}"]`)
-        : []
-    ;[...twins].find((twin) => twin.checkVisibility())?.focus()
+    if (document.activeElement === document.body) byKey(document, opener)?.focus()
+  }
+
+  document.addEventListener('keydown', onKey)
+  addEventListener('beforeunload', onUnload)
+  element.addEventListener('input', storeDraft)
+  element.addEventListener('cancel', (event) => {
+    event.preventDefault()
+    leave()
   })
+  const closed = new Promise((resolve) => element.addEventListener('close', resolve)).then(cleanUp)
   document.body.append(element)
   element.showModal()
   return {
@@ -43,6 +85,11 @@ export function dialog(title) {
     closed,
     cancel: () => button(t('Cancel'), close),
     warn: (...content) => fill(problem, content),
+    /** `read()` gives what the editor needs to open again as it is now; `main.js` hands that back to it. */
+    keepDraft(name, { isChanged, read }) {
+      draft = { name, isChanged, read }
+      storeDraft()
+    },
     show(content, buttons = []) {
       fill(body, content)
       fill(footer, buttons)
@@ -51,21 +98,10 @@ export function dialog(title) {
   }
 }
 
-/** Asks before `action`, which cannot be undone. The safe button has the focus. */
+/** Asks before `action`. The safe button has the focus. */
 export function confirm(title, text, verb, action) {
   const box = dialog(title)
   const proceed = button(verb, () => action().then(box.close), { kind: 'danger' })
   box.show(h('p', text), [Object.assign(box.cancel(), { autofocus: true }), proceed])
   return box.closed
-}
-
-/** Asks for one line, and stays open if `save` refuses it. */
-export function ask(title, { label, value = '', hint }, save) {
-  const box = dialog(title)
-  const input = h('input', { value, autofocus: true })
-  box.show(field(label, input, hint), [
-    box.cancel(),
-    button(t('Save'), () => save(input.value).then(box.close), { kind: 'primary' }),
-  ])
-  input.select()
 }

@@ -42,10 +42,15 @@ const waiting = new Map()
 let pressed
 
 export function fillWaiting() {
-  for (const [region, children] of [...waiting]) fill(region, children)
+  const due = [...waiting] // a copy: a region that is still in use goes back into the map
+  for (const [region, children] of due) fill(region, children)
 }
 
-addEventListener('pointerdown', ({ target, button }) => (pressed = button === 0 ? target : undefined), true)
+function notePress({ target, button }) {
+  pressed = button === 0 ? target : undefined
+}
+
+addEventListener('pointerdown', notePress, true)
 for (const event of ['pointerup', 'pointercancel', 'blur']) {
   addEventListener(event, () => {
     pressed = undefined
@@ -53,16 +58,26 @@ for (const event of ['pointerup', 'pointercancel', 'blur']) {
   })
 }
 
-/** Replace what `region` holds. Focus and unfolded details carry over by `data-key`. */
+export const byKey = (root, key) => key && root.querySelector(`[data-key="${CSS.escape(key)}"]`)
+
+/** Replace what `region` holds. Focus, unfolded details and scrolled lists carry over by `data-key`. */
 export function fill(region, ...children) {
   waiting.delete(region)
   const isInUse = region.contains(pressed ?? null) || region.querySelector('[role=combobox][aria-expanded=true]')
-  if (isInUse) return void waiting.set(region, children)
+  if (isInUse) {
+    waiting.set(region, children)
+    return
+  }
   const hadFocus = region.contains(document.activeElement)
   const focused = document.activeElement?.dataset.key
   const unfolded = [...region.querySelectorAll('details[open]')].map((details) => details.dataset.key)
-  const byKey = (key) => key && region.querySelector(`[data-key="${CSS.escape(key)}"]`)
+  const scrolled = [...region.querySelectorAll('.found')].map((list) => [list.dataset.key, list.scrollTop])
   region.replaceChildren(...present(children))
-  for (const details of unfolded.map(byKey)) if (details) details.open = true
-  if (hadFocus) (byKey(focused) || Object.assign(region, { tabIndex: -1 })).focus({ preventScroll: true })
+  for (const key of unfolded) byKey(region, key)?.setAttribute('open', '')
+  for (const [key, top] of scrolled) byKey(region, key)?.scrollTo({ top })
+  if (!hadFocus) return
+  const successor = byKey(region, focused)
+  if (!successor) region.tabIndex = -1
+  const target = successor || region
+  target.focus({ preventScroll: true })
 }

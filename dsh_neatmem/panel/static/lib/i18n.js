@@ -1,6 +1,8 @@
 // English is the key. "one|many" chooses by `n`, and {name} takes a value.
 export const language = document.documentElement.lang
-const translations = language === 'en' ? {} : (await import('./zh.js')).default
+const isEnglish = language === 'en'
+const translations = isEnglish ? {} : (await import('./zh.js')).default
+const messages = isEnglish ? {} : (await import('./zh-messages.js')).default
 const locale = navigator.languages.find((each) => each.startsWith(language.slice(0, 2))) ?? language
 
 export const number = (value) => value.toLocaleString(language)
@@ -11,9 +13,36 @@ export function t(english, values = {}) {
   return (values.n === 1 ? one : many).replace(/\{(\w+)\}/g, (_, name) => shown(values[name]))
 }
 
+// Python's messages, the most exact first. In a key, {0} is a value and {0!} a message of its own.
+const SLOT = /\{(\d)(!?)\}/g
+const wordingOf = (english) => english.replace(SLOT, '').length
+const patterns = Object.keys(messages)
+  .sort((one, other) => wordingOf(other) - wordingOf(one))
+  .map((english) => {
+    const escaped = english.replace(/[.*+?^$()|[\]\\]/g, '\\$&').replace(SLOT, '(.+?)')
+    const slots = [...english.matchAll(SLOT)]
+    // A message may be followed by another.
+    const rest = english.endsWith('.') ? '(?: (?<rest>.+))?' : ''
+    return { slots, text: messages[english], pattern: new RegExp(`^${escaped}${rest}$`, 's') }
+  })
+
+/** A message from Python in the page's language. One that is not known stays as it came. */
+export function translated(message) {
+  for (const { slots, text, pattern } of patterns) {
+    const match = pattern.exec(message)
+    if (!match) continue
+    const values = slots.map(([, , isMessage], index) => (isMessage ? translated(match[index + 1]) : match[index + 1]))
+    const rest = match.groups?.rest
+    return text.replace(SLOT, (_, place) => values[place]) + (rest ? translated(rest) : '')
+  }
+  return message
+}
+
 export function bytes(count) {
-  const [size, unit] = count < 1e3 ? [count, 'B'] : count < 1e6 ? [count / 1e3, 'kB'] : [count / 1e6, 'MB']
-  return `${size.toLocaleString(language, { maximumFractionDigits: 1 })} ${unit}`
+  const scaled = (size, unit) => `${size.toLocaleString(language, { maximumFractionDigits: 1 })} ${unit}`
+  if (count < 1e3) return scaled(count, 'B')
+  if (count < 1e6) return scaled(count / 1e3, 'kB')
+  return scaled(count / 1e6, 'MB')
 }
 
 const dated = (date, options) => date.toLocaleString(locale.replace(/@.*/, ''), options)

@@ -1,12 +1,15 @@
 // Our own popup in place of <select>: WAI-ARIA's select-only combobox.
 import { attempt } from './controls.js'
-import { fill, fillWaiting, h, icon, newId } from './dom.js'
+import { fillWaiting, h, icon, newId } from './dom.js'
 
 const GAP = 4
 const MARGIN = 8
+const MAX_HEIGHT = 360
+const TYPING_MS = 700 // letters typed within this time make one word
 
 /**
  * `options` is a list of `{value, label, hint}`, or a function that fetches one when the popup opens.
+ * An option with `more` is replaced, when chosen, by the options that this function fetches.
  * `text` is what the button says, by default the chosen label. With `keeps`, the picker holds the choice in
  * `.value` by itself; otherwise it shows what its owner draws next.
  */
@@ -32,23 +35,22 @@ export function picker({ label, options, value, text, keeps, key = label, onPick
   const element = Object.assign(h('span.picking', control, list), { value })
   const isOpen = () => control.ariaExpanded === 'true'
 
+  function row(option, index) {
+    const properties = {
+      id: newId(),
+      role: 'option',
+      'aria-selected': option.value === element.value,
+      onclick: () => pick(index),
+      onpointermove: () => move(index),
+    }
+    const words = h('span.grow', h('span.title', option.label), option.hint && h('span.hint', option.hint))
+    return h('', properties, words, icon('check'))
+  }
+
   async function open() {
     if (!Array.isArray(options)) shown = await options()
     if (document.activeElement !== control) return
-    const row = (option, index) =>
-      h(
-        '',
-        {
-          id: newId(),
-          role: 'option',
-          'aria-selected': option.value === element.value,
-          onclick: () => pick(index),
-          onpointermove: () => move(index),
-        },
-        h('span.grow', h('span.title', option.label), option.hint && h('span.hint', option.hint)),
-        icon('check'),
-      )
-    fill(list, shown.map(row))
+    list.replaceChildren(...shown.map(row))
     control.ariaExpanded = 'true'
     list.showPopover()
     place()
@@ -56,16 +58,22 @@ export function picker({ label, options, value, text, keeps, key = label, onPick
     for (const event of ['scroll', 'resize']) addEventListener(event, place, true)
   }
 
+  async function showMore(index) {
+    shown = [...shown.slice(0, index), ...(await shown[index].more())]
+    list.replaceChildren(...shown.map(row))
+    move(index)
+  }
+
   function place() {
     const box = control.getBoundingClientRect()
-    const [above, below] = [box.top - GAP - MARGIN, innerHeight - box.bottom - GAP - MARGIN]
+    const above = box.top - GAP - MARGIN
+    const below = innerHeight - box.bottom - GAP - MARGIN
     const isBelow = below >= list.scrollHeight || below >= above
-    Object.assign(list.style, { minWidth: `${box.width}px`, maxHeight: `${Math.min(isBelow ? below : above, 360)}px` })
+    list.style.minWidth = `${box.width}px`
+    list.style.maxHeight = `${Math.min(isBelow ? below : above, MAX_HEIGHT)}px`
     const left = Math.min(box.left, document.documentElement.clientWidth - list.offsetWidth - MARGIN)
-    Object.assign(list.style, {
-      left: `${Math.max(left, 2)}px`,
-      top: `${isBelow ? box.bottom + GAP : box.top - GAP - list.offsetHeight}px`,
-    })
+    list.style.left = `${Math.max(left, 2)}px`
+    list.style.top = `${isBelow ? box.bottom + GAP : box.top - GAP - list.offsetHeight}px`
   }
 
   function close() {
@@ -88,16 +96,24 @@ export function picker({ label, options, value, text, keeps, key = label, onPick
 
   function pick(index) {
     const option = shown[index]
+    if (option?.more) return attempt(control, () => showMore(index))
     close()
     if (!option) return
-    if (keeps) [element.value, face.textContent] = [option.value, option.label]
+    if (keeps) {
+      element.value = option.value
+      face.textContent = option.label
+    }
     attempt(control, () => onPick(option.value, option))
+    if (keeps) element.dispatchEvent(new Event('input', { bubbles: true })) // as a field of a form does
   }
 
   function seek(letter) {
-    typed = { text: (Date.now() - typed.at < 700 ? typed.text : '') + letter.toLowerCase(), at: Date.now() }
+    const earlier = Date.now() - typed.at < TYPING_MS ? typed.text : ''
+    typed = { text: earlier + letter.toLowerCase(), at: Date.now() }
     const fits = (option) => option.label.toLowerCase().startsWith(typed.text)
-    const onward = shown.findIndex((option, index) => index >= active + (typed.text.length === 1) && fits(option))
+    // A first letter moves on to the next option; more letters refine the present one.
+    const from = earlier ? active : active + 1
+    const onward = shown.findIndex((option, index) => index >= from && fits(option))
     if (shown.some(fits)) move(onward < 0 ? shown.findIndex(fits) : onward)
   }
 
@@ -123,7 +139,8 @@ export function picker({ label, options, value, text, keeps, key = label, onPick
   control.onkeyup = (event) => event.key === ' ' && event.preventDefault() // Firefox clicks on the release
   control.onclick = () => {
     control.focus() // Safari does not focus a clicked button
-    isOpen() ? close() : attempt(control, open)
+    if (isOpen()) close()
+    else attempt(control, open)
   }
   control.onblur = close
   list.onmousedown = (event) => event.preventDefault() // the focus stays on the button

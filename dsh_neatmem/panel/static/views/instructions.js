@@ -1,12 +1,13 @@
 // Standing instructions: the list, its sets, the switch and the budget.
 import { get } from '../lib/api.js'
-import { badge, bar, button, empty, live, meta, notice, setting, toggle } from '../lib/controls.js'
-import { ask, confirm } from '../lib/dialog.js'
+import { badge, bar, button, empty, fold, link, live, meta, notice, setting, toggle } from '../lib/controls.js'
+import { confirm } from '../lib/dialog.js'
 import { h, icon } from '../lib/dom.js'
-import { clock, t } from '../lib/i18n.js'
+import { clock, t, translated } from '../lib/i18n.js'
 import { picker } from '../lib/picker.js'
 import { fileButtons } from './instruction-files.js'
-import { PRIORITIES, change, openEditor, ownTitle, titleOf } from './instruction.js'
+import { PRIORITIES, appliesText, titleOf } from './instruction-versions.js'
+import { askForLine, change, openEditor } from './instruction.js'
 
 const HOUR = 3600
 const MUTES = [
@@ -17,80 +18,109 @@ const MUTES = [
   { value: 7 * 24 * HOUR, label: t('For 7 days') },
 ]
 
-function row(kind, item, sets) {
-  const [name, title] = [titleOf(item), ownTitle(item)]
+function row(kind, item, snapshot) {
+  const name = titleOf(item)
+  const isEntry = kind === 'entries'
   const edit = (fields) => change('edit', { id: item.id, base: item.revision, fields })
-  const applies =
-    item.mode === 'auto'
-      ? item.when
-        ? t('When: {scenario}', { scenario: item.when })
-        : t('When relevant')
-      : item.mode && t('Always')
+  const words = [item.ownTitle && h('strong', item.ownTitle), h('span.text', item.content)]
+  const details = meta(
+    item.status === 'left-out' && badge(t('Left out: over the budget'), 'warn'),
+    isEntry && appliesText(item),
+    t('{n} character|{n} characters', { n: item.chars }),
+    item.tags?.map((tag) => badge(tag)),
+  )
+  const priority = {
+    label: t('Priority: {name}', { name }),
+    key: `priority ${item.id}`,
+    options: PRIORITIES,
+    value: item.priority,
+    onPick: (chosen) => edit({ priority: chosen }),
+  }
   return h(
-    `li.${item.enabled ? '' : 'off'}`,
+    item.enabled ? 'li' : 'li.off',
     h(
       '.grow',
-      button([title && h('strong', title), h('span.text', item.content)], () => openEditor(kind, item, sets), {
-        kind: 'plain',
-        key: item.id,
-      }),
-      meta(
-        item.status === 'left-out' && badge(t('Left out: over the budget'), 'warn'),
-        applies,
-        t('{n} character|{n} characters', { n: item.chars }),
-        item.tags?.map((tag) => badge(tag)),
-      ),
+      button(words, () => openEditor({ kind, item, snapshot }), { kind: 'plain', key: item.id }),
+      details,
     ),
     h(
       '.actions.small',
-      kind === 'entries' &&
-        picker({
-          label: t('Priority: {name}', { name }),
-          key: `priority ${item.id}`,
-          options: PRIORITIES,
-          value: item.priority,
-          onPick: (priority) => edit({ priority }),
-        }),
+      isEntry && picker(priority),
       toggle(t('Enabled: {name}', { name }), item.enabled, (enabled) => edit({ enabled }), `enabled ${item.id}`),
     ),
   )
 }
 
 function master({ enabled, mutedUntil }) {
-  const hint = !enabled
-    ? t('Switched off: none is sent.')
-    : mutedUntil
-      ? t('Muted until {time}.', { time: clock(mutedUntil / 1000) })
-      : t('Sent on every turn. Only you can write them.')
+  const title = t('Standing instructions')
+  const onOff = toggle(t('Send instructions'), enabled, (on) => change('switch', { on }))
   const mute = (seconds) => change('mute', { seconds })
-  return setting(
-    t('Standing instructions'),
-    hint,
-    enabled &&
-      (mutedUntil
-        ? button(t('Unmute'), () => mute(0), { key: 'mute' })
-        : picker({ label: t('Mute'), text: t('Mute'), key: 'mute', options: MUTES, onPick: mute })),
-    toggle(t('Send instructions'), enabled, (on) => change('switch', { on })),
-  )
+  if (!enabled) return setting(title, t('Switched off: none is sent.'), onOff)
+  if (mutedUntil) {
+    const unmute = button(t('Unmute'), () => mute(0), { key: 'mute' })
+    return setting(title, t('Muted until {time}.', { time: clock(mutedUntil / 1000) }), unmute, onOff)
+  }
+  const mutes = picker({ label: t('Mute'), text: t('Mute'), key: 'mute', options: MUTES, onPick: mute })
+  return setting(title, t('Sent on every turn. Only you can write them.'), mutes, onOff)
 }
 
 function budget({ used, budget: most, preview, leftOut, limits }) {
   const figures = t('{used} of {budget} characters used', { used, budget: most })
-  const hint = t('From {least} to {most} characters.', { least: limits.minBudget, most: limits.maxBudget })
-  const edit = () =>
-    ask(t('Change the budget'), { label: t('Budget'), value: String(most), hint }, (characters) =>
-      change('budget', { characters }),
-    )
+  const question = {
+    title: t('Change the budget'),
+    label: t('Budget'),
+    hint: t('From {least} to {most} characters.', { least: limits.minBudget, most: limits.maxBudget }),
+    value: String(most),
+    path: 'budget',
+    name: 'characters',
+  }
+  const nothing = t('Nothing is sent just now. A conversation that had instructions is told that they no longer apply.')
   return h(
     'section',
-    h('.figures', h('span', figures), button(t('Change the budget'), edit, { kind: 'link' })),
-    bar(figures, [{ share: used / most, tone: leftOut.length ? 'large' : '' }]),
     h(
-      'details',
-      { 'data-key': 'preview' },
-      h('summary', { 'data-key': 'preview summary' }, t('Preview what the model gets')),
-      preview ? h('pre', preview) : h('p.hint', t('Nothing is sent just now.')),
+      '.figures',
+      h('span', figures),
+      link(question.title, () => askForLine(question)),
     ),
+    bar(figures, [{ share: used / most, tone: leftOut.length ? 'large' : '' }]),
+    fold('preview', t('Preview what the model gets'), preview ? h('pre', preview) : h('p.hint', nothing)),
+  )
+}
+
+function confirmSetRemoval({ id, name, entries, profiles, revision }) {
+  const warning = t('All that it holds goes with it ({n}). This cannot be undone.', { n: entries + profiles })
+  async function remove() {
+    try {
+      await change('sets/delete', { id, base: revision })
+    } catch (error) {
+      if (error.code !== 'stale') throw error
+      // What it holds has changed, so the question is asked anew.
+      confirmSetRemoval(error.snapshot.sets.find((each) => each.id === id))
+    }
+  }
+  return confirm(t('Remove the set “{name}”?', { name }), warning, t('Remove'), remove)
+}
+
+/** The picker of sets, and what can be done to the `shown` one. `view(id)` shows another. */
+function sets({ sets: all, activeSetId }, shown, view) {
+  const { id, name } = shown
+  const isInUse = id === activeSetId
+  const naming = (title, question) =>
+    link(title, () =>
+      askForLine({ title, label: t('Name'), name: 'name', ...question }, ({ ids }) => view(ids[0] ?? id)),
+    )
+  const option = (each) => ({ value: each.id, label: each.name, hint: each.id === activeSetId && t('In use') })
+  return setting(
+    isInUse ? t('Set in use') : t('This set is not in use'),
+    h(
+      '.links',
+      naming(t('New set'), { path: 'sets/create' }),
+      naming(t('Copy'), { path: 'sets/create', body: { source: id } }),
+      naming(t('Rename'), { path: 'sets/rename', body: { id }, value: name }),
+      !isInUse && link(t('Remove'), () => confirmSetRemoval(shown)),
+    ),
+    !isInUse && button(t('Use this set'), () => change('sets/use', { id })),
+    picker({ label: t('Set'), options: all.map(option), value: id, onPick: view }),
   )
 }
 
@@ -102,73 +132,34 @@ export default function instructions() {
     shown.redraw()
   }
 
-  function sets({ sets: all, activeSetId, revision }, set) {
-    const { id, name } = set
-    const named = (title, value, save) =>
-      button(title, () => ask(title, { label: t('Name'), value }, save), { kind: 'link' })
-    const create = (source) => (typed) => change('sets/create', { name: typed, source }).then(({ ids }) => view(ids[0]))
-    const remove = () =>
-      confirm(
-        t('Remove the set “{name}”?', { name }),
-        t('All that it holds goes with it ({n}). This cannot be undone.', { n: set.entries + set.profiles }),
-        t('Remove'),
-        () => change('sets/delete', { id, base: revision }),
-      )
-    const options = all.map((each) => ({
-      value: each.id,
-      label: each.name,
-      hint: each.id === activeSetId && t('In use'),
-    }))
-    return setting(
-      id === activeSetId ? t('Set in use') : t('This set is not in use'),
-      h(
-        '.links',
-        named(t('New set'), '', create()),
-        named(t('Copy'), '', create(id)),
-        named(t('Rename'), name, (typed) => change('sets/rename', { id, name: typed })),
-        id !== activeSetId && button(t('Remove'), remove, { kind: 'link' }),
-      ),
-      id !== activeSetId && button(t('Use this set'), () => change('sets/use', { id })),
-      picker({ label: t('Set'), options, value: id, onPick: view }),
-    )
-  }
-
   function draw(snapshot) {
-    const set =
-      snapshot.sets.find(({ id }) => id === viewed) ?? snapshot.sets.find(({ id }) => id === snapshot.activeSetId)
-    const add = (kind) => () => openEditor(kind, { setId: set.id }, snapshot.sets)
-    const list = (kind) => {
+    const setOf = (wanted) => snapshot.sets.find(({ id }) => id === wanted)
+    const set = setOf(viewed) ?? setOf(snapshot.activeSetId)
+    const add = (kind) => () => openEditor({ kind, item: { setId: set.id }, snapshot })
+    const list = (kind, whenEmpty) => {
       const items = snapshot[kind].filter(({ setId }) => setId === set.id)
       return items.length
         ? h(
             `ul.list.${kind}`,
-            items.map((item) => row(kind, item, snapshot.sets)),
+            items.map((item) => row(kind, item, snapshot)),
           )
-        : undefined
+        : whenEmpty
     }
+    const addEntry = button([icon('plus'), t('Add an instruction')], add('entries'), { kind: 'primary', key: 'add' })
+    const addProfile = button([icon('plus'), t('Add a profile')], add('profiles'), { key: 'add profile' })
+    const advice = t('Add what the agent should always do, such as “Answer in short sentences”, or import an export.')
     return [
-      snapshot.warnings.map((warning) => notice('warn', warning)),
+      snapshot.warnings.map((warning) => notice('warn', translated(warning))),
       master(snapshot),
-      sets(snapshot, set),
+      sets(snapshot, set, view),
       budget(snapshot),
-      h(
-        '.toolbar',
-        h('h2.grow', t('Instructions')),
-        fileButtons(),
-        button([icon('plus'), t('Add an instruction')], add('entries'), { kind: 'primary', key: 'add' }),
-      ),
-      list('entries') ??
-        empty(
-          t('No instructions yet'),
-          t('Add what the agent should always do, such as “Answer in short sentences”, or import an export.'),
-        ),
-      h(
-        '.toolbar',
-        h('h2.grow', t('About you')),
-        button([icon('plus'), t('Add a profile')], add('profiles'), { key: 'add profile' }),
-      ),
-      list('profiles') ??
+      h('.toolbar', h('h2', t('Instructions')), h('.actions', fileButtons(set.id), addEntry)),
+      list('entries', empty(t('No instructions yet'), advice)),
+      h('.toolbar', h('h2', t('About you')), addProfile),
+      list(
+        'profiles',
         h('p.hint', t('A profile tells the agent who you are, such as your role or what you already know.')),
+      ),
     ]
   }
 

@@ -2,19 +2,20 @@
 import { post } from '../lib/api.js'
 import { button, empty, segments } from '../lib/controls.js'
 import { fill, h, icon } from '../lib/dom.js'
+import { keepingText } from '../lib/drafts.js'
 import { number, t } from '../lib/i18n.js'
 import { optionsOf, picker } from '../lib/picker.js'
 import { toReview } from '../lib/status.js'
-import { SCOPES, STATES } from '../lib/words.js'
-import { projectOptions } from './actions.js'
+import { KINDS, SCOPES, STATES } from '../lib/words.js'
 import { memoryList } from './list.js'
-import { addMemory } from './memory.js'
+import { addMemory } from './memory-editor.js'
+import { projectOptions } from './options.js'
 import { reviewQueue } from './review.js'
 
 const TYPING_MS = 200
 
 export default function memories() {
-  const filters = { query: '', state: 'active', scope: '', owners: '' }
+  const filters = { query: '', state: 'active', kind: '', scope: '', owners: '' }
   const allProjects = { value: '', label: t('All projects') }
   let project = allProjects
   let part = 'browse'
@@ -23,8 +24,8 @@ export default function memories() {
   const list = memoryList(
     () => ({ ...filters }),
     () =>
-      filters.query || filters.scope || filters.state !== 'active'
-        ? empty(t('Nothing matches'), t('Try other words, or another state, scope or project.'))
+      filters.query || filters.kind || filters.scope || filters.state !== 'active'
+        ? empty(t('Nothing matches'), t('Try other words, or another state, kind, scope or project.'))
         : empty(
             t('Nothing is remembered yet'),
             t('Memories appear as you chat. You can also add one here, or bring yours with `dsh-neatmem import`.'),
@@ -35,13 +36,14 @@ export default function memories() {
   const search = h('input.grow', {
     type: 'search',
     maxLength: 1000,
-    placeholder: t('Search memories'),
+    placeholder: t('Search by words or id'),
     'aria-label': t('Search memories'),
     oninput() {
       clearTimeout(typing)
       typing = setTimeout(() => filter({ query: search.value.trim() }), TYPING_MS)
     },
   })
+  filters.query = keepingText('search', search).value.trim()
   const browse = h('', h('.toolbar', search, pickers), list.element)
 
   function filter(change) {
@@ -55,7 +57,7 @@ export default function memories() {
   function drawPickers() {
     const pickProject = (owners, option) => {
       project = option
-      return filter(owners ? { scope: 'project' } : {})
+      return filter({ scope: owners ? 'project' : '' })
     }
     fill(
       pickers,
@@ -64,6 +66,12 @@ export default function memories() {
         options: optionsOf(STATES),
         value: filters.state,
         onPick: (state) => filter({ state }),
+      }),
+      picker({
+        label: t('Kind'),
+        options: optionsOf({ '': t('All kinds'), ...KINDS }),
+        value: filters.kind,
+        onPick: (kind) => filter({ kind }),
       }),
       picker({
         label: t('Scope'),
@@ -81,9 +89,15 @@ export default function memories() {
     )
   }
 
-  function turnTo(chosen) {
-    part = chosen
-    if (part === 'review') post('review/look').catch(() => {}) // the queue and the banner tell of a failure
+  /** The part is kept in the address, so that a reload returns to it. */
+  function turnTo(chosen = part) {
+    part = chosen === 'review' ? 'review' : 'browse'
+    history.replaceState(null, '', part === 'review' ? '#memories/review' : '#memories')
+    post('catch-up').catch(() => {}) // the list and the banner tell of a failure
+  }
+
+  function choosePart(chosen) {
+    turnTo(chosen)
     refresh(['status', 'memories'])
   }
 
@@ -92,7 +106,7 @@ export default function memories() {
       browse: t('All'),
       review: toReview() ? `${t('To review')} · ${number(toReview())}` : t('To review'),
     }
-    if (topics.includes('status')) fill(switcher, segments(t('Show'), parts, part, turnTo))
+    if (topics.includes('status')) fill(switcher, segments(t('Show'), parts, part, choosePart))
     const [element, region] = part === 'browse' ? [browse, list] : [review.element, review]
     if (body.firstChild !== element) body.replaceChildren(element)
     if (topics.includes('memories')) region.refresh()
@@ -102,9 +116,14 @@ export default function memories() {
   return {
     element: h(
       '',
-      h('.toolbar', switcher, button([icon('plus'), t('Add a memory')], addMemory, { kind: 'primary', key: 'add' })),
+      h(
+        '.toolbar',
+        switcher,
+        button([icon('plus'), t('Add a memory')], () => addMemory(), { kind: 'primary', key: 'add' }),
+      ),
       body,
     ),
     refresh,
+    turnTo,
   }
 }

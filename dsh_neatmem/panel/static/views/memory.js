@@ -1,24 +1,27 @@
-// One memory in a dialog: its text, source and history. Also the dialog for a new one.
+// One memory in a dialog: its text, who said it and where, and its history.
 import { get } from '../lib/api.js'
-import { button, field, notice, toast } from '../lib/controls.js'
+import { button } from '../lib/controls.js'
 import { dialog } from '../lib/dialog.js'
 import { h } from '../lib/dom.js'
-import { moment, number, t } from '../lib/i18n.js'
-import { pickerField } from '../lib/picker.js'
-import { EVENTS, SCOPES, STATES, nameOf, scopeOf, sourceOf } from '../lib/words.js'
-import { actionsFor, hasScopes, targetOptions, write } from './actions.js'
-
-const masking = (stored, typed) =>
-  stored.split('[secret]').length > typed.split('[secret]').length ? ` ${t('A secret in it was masked.')}` : ''
+import { moment, number, t, translated } from '../lib/i18n.js'
+import { EVENTS, KINDS, STATES, nameOf, scopeOf, sourceOf, speakerOf, titleOfConversation } from '../lib/words.js'
+import { actionsFor } from './actions.js'
+import { editMemory } from './memory-editor.js'
 
 function facts(memory) {
+  const { state, pinned, conversation, repeats, expires_at, note } = memory
   const rows = [
-    [t('State'), STATES[memory.state] + (memory.pinned ? ` · ${t('Pinned')}` : '')],
+    [t('Kind'), KINDS[memory.kind]],
+    [t('State'), pinned ? `${STATES[state]} · ${t('Pinned')}` : STATES[state]],
     [t('Scope'), scopeOf(memory)],
+    [t('Speaker'), speakerOf(memory)],
     [t('Source'), sourceOf(memory)],
-    [t('Conversation'), memory.session],
+    [t('Conversation'), conversation ? titleOfConversation(conversation) : memory.session],
+    [t('Outdated by'), memory.successor],
+    [t('Holds until'), expires_at && moment(expires_at)],
+    [t('Times said again'), repeats > 0 && number(repeats)],
     [t('Times recalled'), number(memory.recalled)],
-    [t('Note'), memory.note],
+    [t('Note'), note && translated(note)],
     [t('Id'), memory.id],
   ]
   return h(
@@ -27,7 +30,12 @@ function facts(memory) {
   )
 }
 
-function history({ history: changes }) {
+function exchange(messages) {
+  const said = ({ role, text }) => h('li', h('span.hint', speakerOf({ speaker: role })), h('p.text', text))
+  return messages.length > 0 && [h('h3', t('Where it was said')), h('ol.history.exchange', messages.map(said))]
+}
+
+function history(changes) {
   const wasEdited = changes.some(({ event }) => event === 'UPDATE') // else the one text stands above
   const step = ({ at, event, new: text }) =>
     h(
@@ -43,61 +51,12 @@ function history({ history: changes }) {
 export async function openMemory(id) {
   const memory = await get('memory', { id })
   const box = dialog(t('Memory'))
-
-  function view() {
-    const editButton = memory.state !== 'trashed' && button(t('Edit'), edit)
-    box.show(
-      [h('p.text.whole', memory.text), facts(memory), history(memory)],
-      [editButton, actionsFor([memory], box.close)],
-    )
-  }
-
   function edit() {
-    const text = h('textarea', { value: memory.text, rows: 6, autofocus: true })
-    let was = memory.text
-    const save = async () => {
-      const answer = await write('memories/edit', { id: memory.id, text: text.value, was })
-      if (answer.saved) {
-        box.close()
-        return toast(t('Saved.') + masking(answer.text, text.value))
-      }
-      was = answer.text
-      box.warn(
-        notice(
-          'warn',
-          h(
-            '.grow',
-            h('strong', t('This was changed elsewhere. Save again to replace it. It now says:')),
-            h('p.text', was),
-          ),
-        ),
-      )
-    }
-    box.show(field(t('Text'), text, t('The old text stays in the history.')), [
-      box.cancel(),
-      button(t('Save'), save, { kind: 'primary' }),
-    ])
-  }
-
-  view()
-}
-
-export function addMemory() {
-  const box = dialog(t('Add a memory'))
-  const text = h('textarea', { rows: 4, autofocus: true })
-  let target = { scope: 'user' }
-  const scope = pickerField({
-    label: t('Scope'),
-    options: targetOptions,
-    value: 'user',
-    text: SCOPES.user,
-    onPick: (_, option) => (target = option.target),
-  })
-  const save = async () => {
-    const memory = await write('memories/remember', { text: text.value, target: hasScopes() ? target : null })
     box.close()
-    if (memory.state !== 'active') return toast(`${memory.note} ${t('It waits for your review.')}`, { isFailure: true })
-    toast((memory.is_new ? t('Remembered.') : t('That was already remembered.')) + masking(memory.text, text.value))
+    editMemory({ id: memory.id, was: memory.text })
   }
-  box.show([field(t('Text'), text), hasScopes() && scope], [box.cancel(), button(t('Save'), save, { kind: 'primary' })])
+  box.show(
+    [h('p.text.whole', memory.text), facts(memory), exchange(memory.exchange), history(memory.history)],
+    h('.actions.small.end', memory.state !== 'trashed' && button(t('Edit'), edit), actionsFor([memory], box.close)),
+  )
 }
