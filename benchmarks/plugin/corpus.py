@@ -9,10 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from dsh_neatmem.model.memories import Bundle, Record
+from dsh_neatmem.model.memories import Record
 from dsh_neatmem.model.projects import find_checkout
 from dsh_neatmem.model.scopes import USER, scope_of
 from dsh_neatmem.transfer import archive
+from dsh_neatmem.transfer.bundle import Bundle
 
 PROJECTS = 20
 _DAY_S = 86400

@@ -2,6 +2,7 @@
 
 from ..dsh import profile as profiles
 from ..errors import InputError
+from .common import count
 from .table import Call, Result, arg, command
 
 
@@ -25,6 +26,7 @@ def _profile(call: Call) -> str:
 def install(call: Call, server: str | None) -> Result:
     from ..dsh import install as installer
     from ..dsh.predecessors import advice
+    from ..history.logs import count_dsh_logs
 
     profile = _profile(call)
     done = installer.install(call.home, profile, server)
@@ -33,6 +35,9 @@ def install(call: Call, server: str | None) -> Result:
         *advice(call.home, profile, done.replaced),
         *filter(None, [installer.fetch_model(done.settings)]),
     ]
+    if past := count_dsh_logs(call.home):
+        found = count(past, "past conversation", "past conversations")
+        notes.append(f"This home has {found}. To start with a memory of them, run `dsh-neatmem learn`.")
     data = {"profile": profile, "version": version, "server": done.server, "replaced": done.replaced}
     return Result(
         data | {"notes": notes},

@@ -1,6 +1,7 @@
 """The briefing: what opens a conversation whatever its prompt, in the order in which it gets room."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -16,6 +17,9 @@ from .lines import has_expired, is_followed
 _SHORTEST_LINE = 35
 _MOST_FACTS = 200
 _MOST_RULES = 500
+_RULES_RANKED = 100
+_FINEST_SCORE = 1e-6  # the bundled server rounds to this
+_LEAST_SPREAD = 1.5  # in log odds; smaller differences between rules are chance, and are not blown up
 # Facts about the person get this share of the budget ahead of the rules, so that neither starves the other.
 _FACTS_SHARE = 0.15
 # What a rule is worth when not all fit, beside its `strength` of 0 to 1.
@@ -89,15 +93,27 @@ async def standing_in(context: Context, view: View) -> Standing:
     )
 
 
-async def rules_bearing_on(
-    context: Context, view: View, query: str, most: int, threshold: float
-) -> list[str]:
-    """The ids of the rules that bear most on a prompt, best first."""
+def _log_odds(score: float | None) -> float:
+    chance = min(max(score or 0, _FINEST_SCORE), 1 - _FINEST_SCORE)
+    return math.log(chance / (1 - chance))
+
+
+async def bearing_of_rules(context: Context, view: View, query: str) -> dict[str, float]:
+    """How far each rule stands out from the others for a prompt, from 0 to 1, by id and best first.
+
+    The scores are compared with each other and not with the threshold, since a task shares few words
+    with the rule that governs it.
+    """
     filters: dict[str, Any] = {"AND": [_in_scope(view)]}
     if await context.client.supports("judge"):
         filters["kind"] = "rule"
-    hits = await context.client.search(query, filters=filters, top_k=most, threshold=threshold)
-    return [entry.id for entry in describe(context, hits)]
+    hits = await context.client.search(query, filters=filters, top_k=_RULES_RANKED, threshold=0)
+    odds = {entry.id: _log_odds(entry.score) for entry in describe(context, hits)}
+    if not odds:
+        return {}
+    lowest = min(odds.values())
+    spread = max(max(odds.values()) - lowest, _LEAST_SPREAD)
+    return {memory_id: (each - lowest) / spread for memory_id, each in odds.items()}
 
 
 async def successors_of(context: Context, view: View, entries: Sequence[Entry]) -> list[Entry]:
@@ -143,15 +159,14 @@ class Lineage:
         return [latest, replace(entry, record=replace(entry.record, outdated_by=latest.id))]
 
 
-def _worth(rule: Entry, bearing: Sequence[str]) -> tuple[float, float]:
+def _worth(rule: Entry, bearing: Mapping[str, float]) -> tuple[float, float]:
     record = rule.record
     # One that nobody judged was made a rule by the user, or is worded as one.
     worth = 1.0 if record.strength is None or record.confirmed else record.strength
     worth += _WORTH_OF_A_REPEAT * min(record.repeats, _REPEATS_COUNTED)
     if rule.owner == USER:
         worth += _WORTH_OF_USER_WIDE  # it is about how to behave, which no prompt's words will call up
-    if rule.id in bearing:
-        worth += _WORTH_OF_BEARING * (1 - bearing.index(rule.id) / len(bearing))
+    worth += _WORTH_OF_BEARING * bearing.get(rule.id, 0)
     return worth, record.updated_at or 0
 
 
@@ -175,7 +190,7 @@ def _leading(facts: Sequence[Entry], chars: float) -> list[Entry]:
 
 
 def in_order_of_need(
-    standing: Standing, lineage: Lineage, bearing: Sequence[str], budget: int
+    standing: Standing, lineage: Lineage, bearing: Mapping[str, float], budget: int
 ) -> list[tuple[Entry, Part]]:
     """Pins, a few facts about the user, the rules, the other facts, and last what all those outdated.
 

@@ -17,7 +17,7 @@ from ..model.block import Part
 from ..model.scopes import View, run_id
 from ..privacy.sanitize import query_text
 from ..text.characters import count_han
-from ..text.similar import normal
+from ..text.similar import normal, words
 from . import briefing, resuming
 from .briefing import Lineage, Standing
 from .lines import Line, Reason, has_expired, line_of
@@ -28,11 +28,11 @@ Skipped = Literal["paused", "write-only", "down", "late", "policy", "too-short",
 
 # Hits beyond topK stand in for those that this conversation itself produced.
 _SPARE_HITS = 10
-_RULES_RANKED = 100
-# A rule that the briefing had no room for comes in if it is among this many that bear most on a later prompt.
+# A rule that the briefing had no room for comes in if it is among this many that bear most on a later prompt,
+# and stands out at least this far.
 _RULES_ADDED = 3
-# Far below the search's own threshold, since a task shares few words with the rule that governs it.
-_RULE_THRESHOLD = 0.01
+_BEARING_NEEDED = 0.5
+_WORDS_OF_A_TASK = 2
 _CLOCK_ROUNDING_S = 0.001
 
 
@@ -78,7 +78,8 @@ class _Turn:
         bearing = await self._rank_rules()
         standing = self._standing
         if not self._is_briefed:
-            standing = Standing(rules=[rule for rule in standing.rules if rule.id in bearing[:_RULES_ADDED]])
+            needed = [each for each in bearing if bearing[each] >= _BEARING_NEEDED][:_RULES_ADDED]
+            standing = Standing(rules=[rule for rule in standing.rules if rule.id in needed])
 
         found = [*self._hits, *standing.pins, *standing.facts, *standing.rules]
         found += await briefing.successors_of(self._context, self._view, found)
@@ -102,10 +103,14 @@ class _Turn:
             return "too-short"
         return None
 
+    def _sets_a_task(self) -> bool:
+        """False for a follow-up such as "go ahead", on which no rule bears."""
+        return not self._skipped and len(words(self._query)) >= _WORDS_OF_A_TASK
+
     async def _find_standing(self) -> None:
         if self._is_briefed:
             self._standing = await briefing.standing_in(self._context, self._view)
-        elif RULES_LEFT_OUT in self._prompt.in_view and not self._skipped:
+        elif RULES_LEFT_OUT in self._prompt.in_view and self._sets_a_task():
             self._standing = Standing(rules=await briefing.rules_in(self._context, self._view))
 
     async def _find_hits(self) -> None:
@@ -127,25 +132,18 @@ class _Turn:
         )
         self._hits = [entry for entry in describe(self._context, hits) if view.sees(entry.owner)]
 
-    async def _rank_rules(self) -> list[str]:
-        """The rules in order of their bearing on the prompt. It costs a search, so only if they compete."""
-        rules = self._standing.rules
-        if self._skipped or not rules:
-            return []
-        threshold = _RULE_THRESHOLD
-        if self._is_briefed:
-            wanted = briefing.in_order_of_need(self._standing, Lineage([]), [], self._budget.briefing_chars)
-            trial = select(
-                [line_of(entry, self._view, part) for entry, part in wanted], [], set(), self._budget
-            )
-            if RULES_LEFT_OUT not in trial.marks:
-                return []
-            threshold = 0
-        ranked = await briefing.rules_bearing_on(
-            self._context, self._view, self._query, _RULES_RANKED, threshold
-        )
-        ids = {rule.id for rule in rules}
-        return [each for each in ranked if each in ids]
+    async def _rank_rules(self) -> dict[str, float]:
+        """Each rule's bearing on the prompt. It costs a search, so it is asked only if rules compete."""
+        if self._skipped or not self._standing.rules:
+            return {}
+        if self._is_briefed and self._all_rules_fit():
+            return {}
+        return await briefing.bearing_of_rules(self._context, self._view, self._query)
+
+    def _all_rules_fit(self) -> bool:
+        wanted = briefing.in_order_of_need(self._standing, Lineage([]), {}, self._budget.briefing_chars)
+        lines = [line_of(entry, self._view, part) for entry, part in wanted]
+        return RULES_LEFT_OUT not in select(lines, [], set(), self._budget).marks
 
     def _with_records(self, opening: list[Line], hits: list[Line]) -> Decision:
         """A record repeats nothing, so what goes in without it is decided first."""

@@ -28,7 +28,7 @@ _POINTS_BACK = pattern(r"""
     |(?:last|previous|earlier)\ (?:session|conversation|chat)|from\ (?:last\ time|before|yesterday)
     |(?:were|was)\ (?:we|i)\ (?:\w+ing|up\ to|in\ the\ middle)|(?:we|i)\ (?:were|was)\ (?:doing|working)
     |(?:do|did|doing|finish\w*|stop\w*|work\w*\ on|get\ to)\ last\ time|catch\ me\ up)\b
-    |[做到说聊进行干弄]到哪|上[次回].{0,8}(?:做|干|聊|进度|任务|工作|继续|地方)|(?:继续|接着).{0,3}(?:上[次回]|之前|昨天|刚才)
+    |(?:[做说聊干弄]|进行)到哪|上[次回].{0,8}(?:做|干|聊|进度|任务|工作|继续|地方)|(?:继续|接着).{0,3}(?:上[次回]|之前|昨天|刚才)
 """)
 _CONTINUES = pattern(r"""
     \b(?:continue|resume|carry\ on|go\ on|keep\ going|pick\w*\ (?:\w+\ ){0,2}up|back\ to|proceed
@@ -42,11 +42,11 @@ _ASKS_WHAT_WAS_DONE = pattern(r"""
 """)
 # Words that speak of working in general, and so give a prompt no topic of its own.
 _NO_TOPIC = pattern(r"""
-    \b(?:let|lets|please|ok|okay|hi|hey|hello|morning|back|again|now|work\w*|task\w*|step\w*|plan\w*|thing\w*|stuff
+    \b(?:let(?:.?s)?|please|ok|okay|hi|hey|hello|morning|back|again|now|work\w*|task\w*|step\w*|plan\w*|thing\w*|stuff
     |last|time|previous|earlier|yesterday|session|conversation|chat|project|far|finish\w*|rest|remind|leave|off|pick\w*
     |tell|get|got|need\w*|happen\w*|middle|summar\w+|catch)\b
     |我们|咱们|上[次回]|之前|昨天|刚才|工作|任务|步骤|计划|项目|事情?|什么|哪[些里儿]?|怎么样|如何|一下|地方|完成|进行|回来
-    |[我你请吧啊呢吗了的啥做干到从要该完没些好]
+    |[是步我你请吧啊呢吗了的啥做干到从要该完没些好]
 """)
 
 
@@ -61,7 +61,8 @@ class LookBack:
 def _has_topic(prompt: str) -> bool:
     for wording in (_POINTS_BACK, _CONTINUES, _NO_TOPIC):
         prompt = wording.sub(" ", prompt)
-    return bool(words(prompt))
+    # A Chinese character left alone is what remains of such a phrase.
+    return any(len(word) > 1 for word in words(prompt))
 
 
 def look_back(prompt: str, *, is_first: bool) -> LookBack | None:

@@ -40,10 +40,24 @@ def test_a_line_reads_as_it_was_meant(line, name, values):
     assert read(line) == (name, values)
 
 
-@pytest.mark.parametrize("line", ["", "help", "trash --help", "remember --help"])
+@pytest.mark.parametrize("line", ["help", "trash --help", "remember --help"])
 def test_help_is_given(line):
     with pytest.raises(Help, match="usage: /memory"):
         read(line)
+
+
+def test_memory_alone_shows_the_briefing():
+    assert read("") == ("briefing", {"project": None})
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [("serach tea", "Did you mean `search`?"), ("trash emty", "`trash empty`"), ("xyzzy", "`/memory help`")],
+)
+def test_a_mistyped_command_gets_a_suggestion_and_not_the_whole_list(line, hint):
+    with pytest.raises(InputError) as refused:
+        read(line)
+    assert hint in str(refused.value) and "\n" not in str(refused.value)
 
 
 WORDS = [
@@ -67,7 +81,7 @@ def test_any_line_is_a_command_help_or_a_clear_error(line):
     try:
         assert read(line)[0] in commands(shell=False)
     except (Help, InputError) as answer:
-        assert "usage:" in str(answer) or "in a shell" in str(answer)
+        assert "usage:" in str(answer) or "in a shell" in str(answer) or "no command" in str(answer)
 
 
 def test_stored_text_cannot_drive_the_terminal_and_wide_text_lines_up():

@@ -7,7 +7,6 @@ import pytest
 
 from dsh_neatmem.history.records_commands import is_honest_fix, is_retry
 from dsh_neatmem.history.records_plan import remaining_steps
-from dsh_neatmem.model import block
 from dsh_neatmem.recall.resuming import look_back
 from rigs.plugin import Plugin
 
@@ -72,15 +71,17 @@ def test_later_in_a_conversation_continue_means_this_one():
 
 def test_asking_to_continue_brings_the_whole_record(isolated, server_url):
     plugin = Plugin(isolated, server_url)
-    plugin.remember("Parental leave is booked off-site.", "--scope", "project")
+    plugin.shell("kind", plugin.remember("Parental leave starts in May.", "--scope", "project"), "fact")
     work_on_the_plan(plugin)
 
-    [record] = block.texts_in(plugin.recall("where did we leave off?"))
-    assert "monthly invoicing" in record
+    recall = plugin.recall("where did we leave off?")
+    [record] = [line for line in recall.splitlines() if " record, " in line]
+    assert "monthly invoicing" in record and "Parental leave" not in recall
     assert "3. Wire up the mailer; 4. Schedule the monthly run; 5. Document the settings" in record
 
     glance = plugin.recall("rename the zebra module")
-    assert "record, just now] Asked: Plan the monthly invoicing feature. ⏎ Next, of 3 open: 3. Wire" in glance
+    assert "record, just now] " in glance and "Next, of 3 open: 3. Wire up the mailer" in glance
+    assert glance.count("Plan the monthly invoicing feature.") == 1  # NeatMem's stand-in model keeps it too
     assert "Document the settings" not in glance
     assert "Document the settings" in plugin.shell("conversations")
 
