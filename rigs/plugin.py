@@ -14,6 +14,7 @@ from dsh_neatmem import cli
 from dsh_neatmem.capture import delivery, intake
 from dsh_neatmem.capture.flush import flush_conversations
 from dsh_neatmem.capture.turns import Said, Turn
+from dsh_neatmem.commands.call import Call
 from dsh_neatmem.config import load_settings
 from dsh_neatmem.context import open_context
 from dsh_neatmem.curation.reconcile import reconcile
@@ -23,6 +24,7 @@ from dsh_neatmem.recall import audit
 from dsh_neatmem.recall.gather import Prompt, gather
 from dsh_neatmem.tools.run import run_tool
 from dsh_neatmem.tools.specs import parse_call
+from dsh_neatmem.worker.commands import answer_slash_command
 
 
 def new_user():
@@ -66,6 +68,21 @@ class Plugin:
                 raise Failed(printed.getvalue())
         return printed.getvalue()
 
+    def slash(self, line, session="s1"):
+        """Run `/memory LINE` in a conversation and return its text."""
+
+        async def work(context):
+            async def opened():
+                return context
+
+            call = Call(self.home, self.folder, lambda: context.settings, opened, session=session)
+            return await answer_slash_command(call, line)
+
+        answer = self.run(work)
+        if answer["kind"] == "error":
+            raise Failed(answer["text"])
+        return answer["text"]
+
     def json(self, *words):
         return json.loads(self.shell(*words, "--json"))
 
@@ -91,7 +108,7 @@ class Plugin:
 
         return anyio.run(opened)
 
-    def queue(self, *texts, session="s1", reply=None, at=None, recalled=()):
+    def queue(self, *texts, session="s1", reply=None, at=None, recalled=(), distil=False):
         """End one turn for each text."""
 
         def turns():
@@ -99,21 +116,21 @@ class Plugin:
                 said = [user(text, at), *([assistant(reply, at)] if reply else [])]
                 yield Turn(Conversation(session, self.folder), said, list(recalled))
 
-        self.take_in(turns())
+        self.take_in(turns(), distil=distil)
 
     def turn(self, *messages, session="s1", parent=None, **details):
         """End one turn, and return it as a PreparedTurn. `details` are fields of `Turn`."""
         conversation = Conversation(session, self.folder, parent, time.time())
         return self.take_in([Turn(conversation, list(messages), **details)])[0]
 
-    def take_in(self, turns):
+    def take_in(self, turns, *, distil=False):
         """What the worker does with each turn that the bridge hands over."""
 
         async def work(context):
             await context.visit(self.folder)
             taken = []
             for turn in turns:
-                prepared = await intake.enqueue(context.user_ledger, context.settings, turn)
+                prepared = await intake.enqueue(context.user_ledger, context.settings, turn, distil=distil)
                 if prepared and prepared.is_kept:
                     await records.note_turn(context, prepared)
                 taken.append(prepared)

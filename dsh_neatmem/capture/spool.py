@@ -5,7 +5,9 @@ worker refuses is *set aside* under the ending `.bad`.
 """
 
 import json
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +18,8 @@ from .wire import SpooledTurn
 
 _ENDINGS = (".turn-v1", ".turn-v2")
 _SET_ASIDE = ".bad"
+_DRAFT = ".tmp"
+_DRAFT_WRITTEN_WITHIN_S = 60
 # A file is a nonce, a tag, and the turn's JSON encrypted with AES-256-GCM.
 _NONCE_END, _TAG_END = 12, 28
 
@@ -37,7 +41,13 @@ def count_files(home: Path) -> SpoolCount:
 
 
 def set_aside_files(home: Path) -> list[Path]:
-    return sorted(_files(home, _SET_ASIDE))
+    """With the drafts that a crash has left."""
+    found = list(_files(home, _SET_ASIDE))
+    for draft in _files(home, _DRAFT):
+        with suppress(FileNotFoundError):
+            if time.time() - draft.stat().st_mtime > _DRAFT_WRITTEN_WITHIN_S:
+                found.append(draft)
+    return sorted(found)
 
 
 async def take_in(context: Context) -> SpoolIntake:
@@ -46,7 +56,7 @@ async def take_in(context: Context) -> SpoolIntake:
     If a running host hands over the same turn, the ledger ignores the copy.
     """
     intake = SpoolIntake()
-    for path in sorted([*_files(context.home, ""), *_files(context.home, _SET_ASIDE)]):
+    for path in sorted([*_files(context.home, ""), *set_aside_files(context.home)]):
         try:
             spooled = _read(path)
             settings, turn = spooled.origin.settings(), spooled.turn()

@@ -82,6 +82,10 @@ class Runtime:
             await teach(redaction, user_ledger, owner, request.so_far())
         return redaction
 
+    async def recalls_recorded(self) -> None:
+        async with self.auditing:
+            pass
+
     def drop_redaction(self, session: str) -> None:
         self._redactions.pop(session, None)
 

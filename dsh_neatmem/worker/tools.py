@@ -1,17 +1,12 @@
-"""The bridge's `tool` and `command` calls: the model's memory tools, and the user's /memory."""
-
-import inspect
-from pathlib import Path
+"""The bridge's `tool` call: one of the model's memory tools, within a time limit."""
 
 import anyio
 
 from ..errors import ConfigError, Error, InputError, LedgerError, NeatMemError
-from ..text.terminal import printable
 from ..tools.run import discreet, run_tool
 from ..tools.specs import TOOLS, Tool, parse_call
 from .health import with_remedy
-from .pipe import Json
-from .requests import CommandRequest, ToolRequest
+from .requests import ToolRequest
 from .runtime import Runtime
 
 _TOOL_S = 10
@@ -43,37 +38,3 @@ async def _run_discreetly(runtime: Runtime, request: ToolRequest, call: Tool) ->
     answer = await run_tool(await runtime.context(), request.session.conversation, call)
     runtime.scheduler.wake()
     return answer
-
-
-async def run_command(runtime: Runtime, request: CommandRequest) -> Json:
-    from ..commands.table import (  # slow to import, and most runs have no command
-        Call,
-        Help,
-        parse,
-        split_line,
-    )
-
-    host = runtime.host
-    call = Call(
-        home=host.home,
-        cwd=request.session.conversation.folder or Path.home(),
-        settings=lambda: host.settings,
-        context=runtime.context,
-        profile=host.profile,
-        session=request.session.id,
-        host_version=host.version,
-    )
-    try:
-        async with runtime.auditing:  # so that `why` finds the turn before it
-            command, values = parse(split_line(request.line), shell=False)
-        if inspect.iscoroutinefunction(command.run):
-            result = await command.run(call, **values)
-        else:
-            result = await anyio.to_thread.run_sync(lambda: command.run(call, **values))
-    except Help as asked:
-        return {"kind": "success", "text": str(asked)}
-    except (Error, OSError) as error:
-        return {"kind": "error", "text": printable(str(error))}
-    finally:
-        runtime.scheduler.wake()
-    return {"kind": "error" if result.failed else "success", "text": str(result) or "Nothing to show."}
