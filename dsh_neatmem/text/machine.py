@@ -10,7 +10,7 @@ _LOG = r"""
 _STACK_TRACE = r"""
     Traceback\ \( | File\ ".*",\ line | at\ \S+\ ?\(.*\)$ | at\ \S+:\d+ | [\w.]*(?:Error|Exception):
   | Caused\ by: | (?:error|warning|fatal|panic)(?:\[\w+\])?: | \S+\.\w+:\d+:?(?:\d+:)?[ ]
-  | \d*\ *\|\  | [\^~]{3}
+  | (?:Uncaught|Unhandled)\ \w+ | Module\ not\ found: | \d*\ *\|\  | [\^~]{3}
 """
 _SHELL = r"""
     \$\  | >>>\  | \S+@\S+[$\#]\  | diff\ --git | @@\  | (?:\+\+\+|---)\  | [│├└]

@@ -19,7 +19,7 @@ _ABBREVIATIONS = word_set("""
     mr mrs ms dr prof sr jr st mt vs cf approx fig eq vol dept e.g i.e a.k.a u.s u.k ph.d
 """)
 # These may also end a sentence, so the next letter decides.
-_AMBIGUOUS = word_set("etc inc ltd co corp a.m p.m al ver")
+_AMBIGUOUS = word_set("etc inc ltd co corp a.m p.m o.k al ver")
 # These are abbreviations before a number: "Jan. 5", "No. 7".
 _BEFORE_NUMBER = word_set("jan feb mar apr jun jul aug sep sept oct nov dec no")
 _NOT_IN_WORD = re.compile(r"[^A-Za-z.]")

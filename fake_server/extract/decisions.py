@@ -129,7 +129,7 @@ def _is_bare_value(piece: Piece) -> bool:
 
 
 def _own_choice(piece: Piece, reasons: Sequence[Piece], task: str) -> Piece | None:
-    if not _is_decision(piece) or piece.use in (Use.FORGETTING, Use.PRETENCE):
+    if not _is_decision(piece) or piece.use not in (Use.FACT, Use.RULE):
         return None
     refusal = _REFUSAL.match(piece.text)
     choice = piece.text[refusal.end() :] if refusal else piece.text

@@ -8,6 +8,7 @@ from dsh_neatmem.text.characters import HAN
 from dsh_neatmem.text.machine import names_error
 from dsh_neatmem.text.structure import Form, Line
 from fake_server.extract import cues, packing
+from fake_server.extract.doubts import reconsidered
 from fake_server.extract.lists import sort_list
 from fake_server.extract.parts import COLONS, Part, lines_of, parts_of, sentences_of
 from fake_server.extract.pasted import own_lines
@@ -46,9 +47,11 @@ def read_message(message: str, judge: Judge) -> UserMessage:
     pieces = _sort_parts(parts_of(own), judge)
     if not any(piece.use in (Use.PRETENCE, Use.FORGETTING) for piece in pieces):
         pieces += _closing_aside(lines, pieces, judge)
+    error = _error_in(lines)
+    pieces = reconsidered(pieces, has_error=bool(error))
     has_handover = any(piece.chances.likeliest is Label.HANDOVER for piece in pieces)
     is_cut = [line.text for line in own] != [line.text for line in lines]
-    return UserMessage(pieces, _error_in(lines), hands_over_text=has_handover and is_cut)
+    return UserMessage(pieces, error, hands_over_text=has_handover and is_cut)
 
 
 def _without_pasted_settings(lines: list[Line]) -> list[Line]:

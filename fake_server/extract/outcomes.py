@@ -65,6 +65,8 @@ def _gist(reply: str, judge: Judge, wanted: Sequence[Label], room: int) -> str:
     for sentence in glances:
         if sentence in chosen and room - len(gist) >= _SHORTEST_ROOM:
             gist = packing.shortened(packing.joined([gist, sentence]), room)
+            if gist.endswith("…"):
+                break
     return gist
 
 
@@ -76,4 +78,5 @@ def _as_sentence(part: Part) -> str:
     if items:
         lead_in = part.text if part.text.endswith(COLONS) else f"{part.text}:"
         return packing.joined([lead_in, *filter(None, items)])
-    return part.text.rstrip(":：") if topical(part.text) else ""
+    sentence = cues.without_opener(part.text).rstrip(":：")
+    return sentence if topical(sentence) else ""

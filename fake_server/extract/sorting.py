@@ -1,7 +1,7 @@
 """Sorting one sentence of the user's by its use, after parting a statement from a request that shares it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from dsh_neatmem.text.characters import HAN
@@ -37,6 +37,8 @@ class Piece:
     chances: Chances
     subject: str = ""
     """The question that it answers, if it makes no sense without."""
+    is_set_off: bool = False
+    """Whether the user marked it with "remember" or "by the way"."""
 
 
 # These probabilities were set on the tuning part of the real conversations (see docs/extraction.md).
@@ -73,6 +75,8 @@ def sort_sentence(sentence: str, judge: Judge) -> list[Piece]:
     # "Remember, the goal is to learn" is a figure of speech.
     if remembered and whole.chances.of(Label.REMARK) < _SURELY:
         return [as_lasting(remembered, judge)]
+    if cues.ASIDE.match(sentence):
+        whole = replace(whole, is_set_off=True)
     if whole.use is Use.PRETENCE:
         return [whole]
     return _with_aside(whole, judge) or _with_statement(whole, judge) or [whole]
@@ -88,7 +92,7 @@ def as_lasting(text: str, judge: Judge) -> Piece:
     chances = judge.weigh(text)
     # An order that is to be remembered is a rule.
     is_rule = chances.of(*RULES, Label.REQUEST) > chances.of(*FACTS, Label.ACCOUNT, Label.PROBLEM)
-    return Piece(text, Use.RULE if is_rule else Use.FACT, chances)
+    return Piece(text, Use.RULE if is_rule else Use.FACT, chances, is_set_off=True)
 
 
 def _use(text: str, chances: Chances) -> Use:
@@ -143,7 +147,7 @@ def _with_aside(whole: Piece, judge: Judge) -> list[Piece]:
             continue
         is_after_task = task.chances.of(*TASKS, Label.ACCEPTANCE, Label.REJECTION) >= _LIKELY
         if is_marked and (is_after_task or whole.use not in (Use.RULE, Use.FACT)):
-            return [task, aside]
+            return [task, replace(aside, is_set_off=True)]
         if is_after_task and _is_sure_rule(aside):
             return [task, aside]
     return []

@@ -74,7 +74,9 @@ def test_a_rule_at_the_end_of_a_task_is_kept_without_the_task(said, rule):
 
 def test_a_rule_said_outright_is_stronger_than_a_habit():
     assert (
-        only("Always end variable names with '_v'.").strength > only("I like early returns here").strength > 0
+        only("Always end variable names with '_v'.").strength
+        > only("I prefer early returns in this code").strength
+        > 0
     )
 
 

@@ -1,0 +1,54 @@
+"""Second thoughts about a message as a whole.
+
+In the middle of a task, most of what reads like a rule or a fact only describes that task. There a statement
+needs more confidence than it does alone, unless the user set it off or worded it outright.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dsh_neatmem.text.cues import is_worded_as_rule, speaks_of_the_user
+from fake_server.extract import cues
+from fake_server.extract.sorting import Piece, Use
+from fake_server.judge.labels import FACTS, RULES, Label
+
+# Set on the tuning part of the real conversations. People tack a rule on at the end, so less is asked there.
+_RULE_AFTER_TASK = 0.6
+_RULE_WITHIN_TASK = 0.75
+_FACT_BESIDE_PROBLEM = 0.8
+
+
+def reconsidered(pieces: Sequence[Piece], *, has_error: bool) -> list[Piece]:
+    """The pieces, with each doubtful rule or fact taken as part of the task."""
+    tasks = [position for position, piece in enumerate(pieces) if piece.use is Use.TASK]
+    has_problem = has_error or any(pieces[at].chances.likeliest is Label.PROBLEM for at in tasks)
+    if not tasks and not has_error:
+        return list(pieces)
+    settled = []
+    for position, piece in enumerate(pieces):
+        is_after_task = all(at < position for at in tasks)
+        if piece.use is Use.RULE:
+            is_doubtful = _is_doubtful_rule(piece, is_after_task=is_after_task)
+        elif piece.use is Use.FACT:
+            is_doubtful = _is_doubtful_fact(
+                piece, has_problem=has_problem, follows_task=position - 1 in tasks
+            )
+        else:
+            is_doubtful = False
+        settled.append(replace(piece, use=Use.TASK) if is_doubtful else piece)
+    return settled
+
+
+def _is_doubtful_rule(piece: Piece, *, is_after_task: bool) -> bool:
+    if piece.is_set_off or cues.is_standing(piece.text) or is_worded_as_rule(piece.text):
+        return False
+    return piece.chances.of(*RULES) < (_RULE_AFTER_TASK if is_after_task else _RULE_WITHIN_TASK)
+
+
+def _is_doubtful_fact(piece: Piece, *, has_problem: bool, follows_task: bool) -> bool:
+    if piece.is_set_off or speaks_of_the_user(piece.text):
+        return False
+    # "It has seven columns" is about whatever the task named.
+    if follows_task and cues.leans_back(piece.text):
+        return True
+    return has_problem and piece.chances.of(*FACTS, Label.ACCOUNT) < _FACT_BESIDE_PROBLEM
