@@ -40,6 +40,7 @@ _CHANGE = pattern(r"""
 _STANDING = pattern(r"""
     \b(?:always|never|(?:every|each)\ time|from\ now\ on|going\ forward)\b | 每次|以后|今后|一律|永远|总是
 """)
+_POLITE = pattern(r"^(?:[^,]{1,20},\ )?(?:can|could|would|will)\ (?:you|we)\b|能不能|可不可以|可以|好吗|行吗")
 _LEANS_BACK = pattern(r"""
     (?:it|its|they|them|their|he|she|his|her|that|these|those|which|but|because|so|otherwise|unless|except
        |then|both|this(?!\ (?:repo|project|codebase|team)))\b
@@ -95,6 +96,11 @@ def announces_change(sentence: str) -> bool:
 def is_standing(sentence: str) -> bool:
     """Whether it says outright that it holds every time."""
     return bool(_STANDING.search(sentence))
+
+
+def is_polite_rule(sentence: str) -> bool:
+    """Whether it is a rule in the form of a question: "Can you always answer in French?"."""
+    return bool(_POLITE.search(sentence)) and is_standing(sentence)
 
 
 def leans_back(sentence: str) -> bool:

@@ -88,21 +88,20 @@ def _can_be_reason(piece: Piece) -> bool:
 def _answer(
     piece: Piece, reasons: Sequence[Piece], question: Question, task: str, judge: Judge
 ) -> Piece | None:
-    if piece.use in (Use.FORGETTING, Use.PRETENCE):
+    if piece.use in (Use.FORGETTING, Use.PRETENCE) or not (_is_short(piece) or _is_decision(piece)):
         return None
     subject = question.subject or task
-    if _is_short(piece) or _is_decision(piece):
-        if option := options.picked_by_number(piece.text, question.options):
-            return _decided(piece, option, reasons, subject, Use.FACT)
-        if options.picked_by_name(piece.text, question.options):
-            return _decided(piece, _spelled_out(piece.text, question), reasons, subject, Use.FACT)
+    if option := options.picked_by_number(piece.text, question.options):
+        return _decided(piece, option, reasons, subject, Use.FACT)
+    if options.picked_by_name(piece.text, question.options):
+        return _decided(piece, _spelled_out(piece.text, question), reasons, subject, Use.FACT)
     is_open = bool(question.options or _OPEN_QUESTION.search(question.text))
     is_yes_or_no = bool(_YES.match(piece.text) or _NO.match(piece.text))
     is_for_every_time = cues.is_standing(piece.text) or cues.is_standing(question.text)
     is_bare = is_yes_or_no or not meaningful(piece.text)
     if is_for_every_time and is_bare and _is_short(piece) and not is_open:
         return _decided(piece, piece.text, reasons, question.text, Use.RULE)
-    if judge.weigh(question.text, "assistant").of(Label.INQUIRY) < _INQUIRY:
+    if judge.chance(question.text, Label.INQUIRY) < _INQUIRY:
         return None
     if is_open and (_is_decision(piece) or _is_bare_value(piece)):
         return _decided(piece, _REFUSAL.sub("", piece.text, 1), reasons, subject, Use.FACT)
@@ -142,7 +141,7 @@ def _agreement(piece: Piece, previous_reply: str, task: str, judge: Judge) -> Pi
     if not (_is_short(piece) and _YES.match(piece.text) and piece.chances.likeliest is Label.ACCEPTANCE):
         return None
     for part in list_ends(parts_of(lines_of(previous_reply)), _READ_SENTENCES):
-        if not part.items and judge.weigh(part.text, "assistant").of(Label.PROPOSAL) >= _PROPOSAL:
+        if not part.items and judge.chance(part.text, Label.PROPOSAL) >= _PROPOSAL:
             proposal = packing.shortened(part.text, _CHOICE_CHARS - len("Agreed: “”"))
             choice = f"同意：“{proposal}”" if has_han(proposal) else f"Agreed: “{proposal}”"
             return _decided(piece, choice, [], task, Use.FACT)

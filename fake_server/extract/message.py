@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from dsh_neatmem.text.characters import HAN
 from dsh_neatmem.text.machine import names_error
@@ -41,6 +42,8 @@ class UserMessage:
         return any(piece.chances.likeliest is Label.ROLE_PLAY for piece in self.with_use(Use.PRETENCE))
 
 
+# A message is read again as the background of the next few.
+@lru_cache(maxsize=32)
 def read_message(message: str, judge: Judge) -> UserMessage:
     lines = _without_pasted_settings(lines_of(message))
     own = own_lines(lines, judge)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from dsh_neatmem.text.patterns import pattern
+from dsh_neatmem.text.structure import Form
 from fake_server.extract import cues, packing
 from fake_server.extract.exchange import ASSISTANT, Statement
 from fake_server.extract.parts import COLONS, Part, lines_of, parts_of, sentences_of
@@ -15,9 +16,10 @@ ARROW = " → "
 TASK_CHARS = 150
 
 # An answer puts its point at either end. Of these sentences, only the likeliest few are embedded.
+_READ_LINES = 30
 _READ_PARTS = 16
 _WEIGHED_PARTS = 3
-_WORTH_WEIGHING = 0.15
+_WORTH_WEIGHING = 0.3
 _LIKELY = 0.55
 _LISTED_ITEMS = 4
 _SHORTEST_ROOM = 40
@@ -51,16 +53,13 @@ def episode_of(
 
 
 def _gist(reply: str, judge: Judge, wanted: Sequence[Label], room: int) -> str:
-    sentences = [
-        text for text in map(_as_sentence, list_ends(parts_of(lines_of(reply)), _READ_PARTS)) if text
-    ]
+    prose = [line for line in lines_of(reply) if line.form is not Form.MACHINE]
+    parts = list_ends(parts_of(list_ends(prose, _READ_LINES)), _READ_PARTS)
+    sentences = filter(None, map(_as_sentence, parts))
     glances = {sentence: judge.glance(sentence, "assistant").of(*wanted) for sentence in sentences}
-    likeliest = sorted(glances, key=glances.__getitem__, reverse=True)[:_WEIGHED_PARTS]
-    chosen = {
-        sentence
-        for sentence in likeliest
-        if glances[sentence] >= _WORTH_WEIGHING and judge.weigh(sentence, "assistant").of(*wanted) >= _LIKELY
-    }
+    worth_weighing = [sentence for sentence in glances if glances[sentence] >= _WORTH_WEIGHING]
+    likeliest = sorted(worth_weighing, key=glances.__getitem__, reverse=True)[:_WEIGHED_PARTS]
+    chosen = {sentence for sentence in likeliest if judge.chance(sentence, *wanted) >= _LIKELY}
     gist = ""
     for sentence in glances:
         if sentence in chosen and room - len(gist) >= _SHORTEST_ROOM:

@@ -93,7 +93,7 @@ def _adopts(line: Line, judge: Judge) -> bool:
     sentence = sentences_of(line.text)[-1]
     if cues.asked_to_remember(sentence) is not None:
         return True
-    return sentence.endswith(COLONS) and judge.weigh(sentence).of(*RULES) >= _ADOPTION
+    return sentence.endswith(COLONS) and judge.chance(sentence, *RULES) >= _ADOPTION
 
 
 def _letter_start(lines: Sequence[Line]) -> int:
@@ -140,4 +140,4 @@ def _up_to_handover(line: str, judge: Judge, *, has_more_lines: bool) -> str:
 
 
 def _hands_over(sentence: str, judge: Judge, bar: float) -> bool:
-    return judge.weigh(sentence).of(Label.HANDOVER) >= bar
+    return judge.chance(sentence, Label.HANDOVER) >= bar

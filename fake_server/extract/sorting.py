@@ -10,7 +10,17 @@ from dsh_neatmem.text.forgetting import without_requests_to_forget
 from fake_server.extract import cues
 from fake_server.extract.parts import without_quotations
 from fake_server.judge.judge import Judge
-from fake_server.judge.labels import FACTS, INFORMATIVE, LASTING, RULES, SMALL_TALK, TASKS, Chances, Label
+from fake_server.judge.labels import (
+    FACTS,
+    INFORMATIVE,
+    LASTING,
+    PASSING,
+    RULES,
+    SMALL_TALK,
+    TASKS,
+    Chances,
+    Label,
+)
 from fake_server.judge.wording import tokens_of
 from fake_server.text.ends import list_ends
 from fake_server.text.terms import meaningful
@@ -65,7 +75,7 @@ _UNMARKED_START = re.compile(
 _LEADING_CONJUNCTION = re.compile(r"^(?:because|since|as) |^因为", re.IGNORECASE)
 _DANGLING = re.compile(r"(?:[\s,;，；–—-]|\band$)+$")
 _MENTION = re.compile(r"(?<!\w)@[\w./:-]+|https?://\S+", re.ASCII)
-_PASSING = (*TASKS, *SMALL_TALK, Label.FORGET)
+_ASKING = (Label.REQUEST, Label.QUESTION, Label.FORGET)
 
 
 def sort_sentence(sentence: str, judge: Judge) -> list[Piece]:
@@ -104,7 +114,7 @@ def _use(text: str, chances: Chances) -> Use:
     if not meaningful(_MENTION.sub("", text)):
         return Use.NONE
     # "Can you always answer in French?" is the only kind of question that states anything.
-    if cues.is_question(text) and not (cues.is_standing(text) and chances.of(*RULES) >= _LIKELY):
+    if cues.is_question(text) and not (cues.is_polite_rule(text) and chances.of(*RULES) >= _EXPLICIT_RULE):
         return Use.TASK
     if chances.of(*RULES) >= (_EXPLICIT_RULE if is_worded_as_rule(text) else _RULE):
         return Use.RULE
@@ -179,7 +189,7 @@ def _with_statement(whole: Piece, judge: Judge) -> list[Piece]:
     if _contrast(left, right, judge) < _WORTH_WEIGHING:
         return []
     pieces = [sort_whole(left, judge), sort_whole(right, judge)]
-    statement, request = sorted(pieces, key=lambda piece: piece.chances.of(*_PASSING))
+    statement, request = sorted(pieces, key=lambda piece: piece.chances.of(*PASSING, Label.FORGET))
     if request.use not in (Use.TASK, Use.FORGETTING):
         return []
     if statement.use is Use.RULE and not _is_sure_rule(statement):
@@ -198,5 +208,8 @@ def _can_part(left: str, right: str) -> bool:
 def _contrast(left: str, right: str, judge: Judge) -> float:
     """How likely it is, by wording alone, that one side tells and the other asks."""
     first, second = judge.glance(without_quotations(left)), judge.glance(without_quotations(right))
-    asking = (Label.REQUEST, Label.QUESTION, Label.FORGET)
-    return max(first.of(*INFORMATIVE) * second.of(*asking), first.of(*asking) * second.of(*INFORMATIVE))
+    # The request must begin at the cut, or else the end of the statement would be lost with it.
+    next_clause = judge.glance(_PAUSE.split(right)[0])
+    tells_then_asks = first.of(*INFORMATIVE) * min(second.of(*_ASKING), next_clause.of(*_ASKING))
+    asks_then_tells = first.of(*_ASKING) * second.of(*INFORMATIVE)
+    return max(tells_then_asks, asks_then_tells)

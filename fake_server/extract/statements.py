@@ -16,7 +16,7 @@ from fake_server.text.ends import list_ends
 KINDS: dict[Use, Kind] = {Use.RULE: "rule", Use.FACT: "fact", Use.ACCOUNT: "episode"}
 # A fact that is missed in another project costs less than one that misleads there, so this is over a half.
 _USER_WIDE_SHARE = 0.6
-_USER_WIDE = 0.5
+_USER_WIDE = 0.55
 _MOST_EPISODES = 8
 _DATED_ACCOUNT_CHARS = 120
 # Strength is mostly the judge's confidence. The two bonuses order the rules of which it is equally sure.

@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from fake_server.judge import weights
-from fake_server.judge.labels import Chances, Role
+from fake_server.judge.labels import ASSISTANT_LABELS, PASSING, Chances, Label, Role
 from fake_server.judge.meaning import can_read, meaning_features, widest_model
 from fake_server.judge.wording import wording_features
 
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 # Enough for the messages of a few exchanges, each of which is read again as the next one's background.
 _REMEMBERED_SENTENCES = 1000
-# Where wording alone is this sure, meaning agreed on over 99% of held-out examples, so none is embedded.
-_SURE = 0.95
+# Where wording alone is this sure, nothing is embedded. That halves the time, and cost no planted rule.
+_SURE = 0.85
 # An embedding mostly tells a sentence's topic, and so misleads on topics that no example has. Giving
 # wording this much of a second say found more rules among real prompts, at the same number of false ones.
 _WORDING_SHARE = 0.3
@@ -42,6 +42,14 @@ class Judge:
         """The best judgement: by wording and by meaning, if there is a model that reads the sentence."""
         return self._weigh(sentence, role)
 
+    def chance(self, sentence: str, *labels: Label) -> float:
+        """The probability that the sentence has one of `labels`. It is embedded only if that is in doubt."""
+        role: Role = "assistant" if labels[0] in ASSISTANT_LABELS else "user"
+        by_wording = self.glance(sentence, role).of(*labels)
+        if not 1 - _SURE < by_wording < _SURE:
+            return by_wording
+        return self.weigh(sentence, role).of(*labels)
+
     def _judge_wording(self, sentence: str, role: Role) -> Chances:
         return weights.for_wording()[role].chances(wording_features(sentence))
 
@@ -49,7 +57,7 @@ class Judge:
         glance = self.glance(sentence, role)
         if self._model is None or not can_read(self._model, sentence):
             return glance
-        if glance.of(glance.likeliest) >= _SURE:
+        if glance.of(glance.likeliest) >= _SURE or glance.of(*PASSING) >= _SURE:
             return glance
         meaning = meaning_features(self._model, sentence)
         chances = self._with_meaning[role].chances(wording_features(sentence), meaning)

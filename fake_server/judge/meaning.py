@@ -5,10 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from fake_server.text.ends import text_ends
+
 if TYPE_CHECKING:
     from fake_server.embed.encoder import Encoder, Model
 
 Floats = NDArray[np.float32]
+
+# Time grows with length, and what a sentence does shows at its ends.
+_READ_CHARS = 160
 
 
 def widest_model(encoder: "Encoder") -> "Model":
@@ -28,6 +33,7 @@ def meaning_features(model: "Model", sentence: str) -> Floats:
     Search's own embedding will not do: it removes what tells a statement from a request.
     """
     # Capitals and a full stop show how carefully someone types, and not what they mean.
-    states = model.network.read(sentence.lower().rstrip(".。"))
+    plain = sentence.lower().rstrip(".。")
+    states = model.network.read(text_ends(plain, _READ_CHARS))
     first_word = states[min(1, len(states) - 1)]
     return np.concatenate([states[0], states.mean(axis=0), first_word], dtype=np.float32)

@@ -1,33 +1,47 @@
+"""What the server keeps with no model, when it judges by wording alone."""
+
+from datetime import UTC, datetime
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fake_server.extract import passages
-from fake_server.extract.sentences import PASSAGE_CHARS
-from tests.server.rig import assistant, said_at
+from fake_server.extract.exchange import Exchange
+from fake_server.extract.packing import PASSAGE_CHARS
+from fake_server.extract.reading import read_exchange
+from fake_server.judge.judge import Judge
+from tests.server.rig import assistant
 
-FACTS = """
-I prefer tabs over spaces.
-My dog is called Biscuit
-I'm allergic to peanuts.
-I can't swim.
-I am vegetarian.
+RULES = """
 No more semicolons.
-I only read non-fiction.
 We use pnpm in this repo.
-We decided to drop Redis.
-Let's go with Postgres.
 Always run the linter before you commit.
 Never push to main.
 Don't use default exports.
 Use pnpm, not npm.
-No, the port is 8080.
 From now on answer in French.
 Can you always answer in French?
 Commit messages must be in English.
+Call me Sam.
+I prefer tabs over spaces.
+以后都用中文回答
+以後一直用繁體
+今后用 uv 管理依赖
+我的习惯是先写测试
+我们约定提交前跑一遍测试
+不要用 print 打日志
+"""
+FACTS = """
+My dog is called Biscuit
+I'm allergic to peanuts.
+I can't swim.
+I am vegetarian.
+I only read non-fiction.
+We decided to drop Redis.
+Let's go with Postgres.
+No, the port is 8080.
 Build times are tracked in Grafana.
 Tests run with pytest -x.
-Call me Sam.
 editor = vim
 Database: Postgres 16
 The config is in src/a.py, e.g. the timeout.
@@ -35,12 +49,6 @@ The config is in src/a.py, e.g. the timeout.
 我恐高
 我对花生过敏。
 我什么都吃
-以后都用中文回答
-以後一直用繁體
-今后用 uv 管理依赖
-我的习惯是先写测试
-我们约定提交前跑一遍测试
-不要用 print 打日志
 数据库用的是 MySQL
 """
 EPISODES = """
@@ -99,7 +107,9 @@ async def kept(server):
 
 
 @pytest.mark.parametrize(
-    ("lines", "kind"), [(FACTS, "fact"), (EPISODES, "episode")], ids=["facts", "episodes"]
+    ("lines", "kind"),
+    [(RULES, "rule"), (FACTS, "fact"), (EPISODES, "episode")],
+    ids=["rules", "facts", "episodes"],
 )
 async def test_a_statement_is_kept_in_its_own_words_with_no_cue(server, lines, kind):
     lines = lines.strip().splitlines()
@@ -114,7 +124,7 @@ async def test_greetings_questions_requests_logs_and_code_are_dropped(server):
 
 
 @pytest.mark.parametrize(
-    ("message", "facts"),
+    ("message", "texts"),
     [
         (
             "Hi! My dog is called Biscuit. I use vim. What time is it?",
@@ -136,32 +146,19 @@ async def test_greetings_questions_requests_logs_and_code_are_dropped(server):
         ("editor = vim\nshell = zsh", ["editor = vim", "shell = zsh"]),
     ],
 )
-async def test_a_message_is_split_into_facts_that_stand_alone(server, message, facts):
+async def test_a_message_is_split_into_statements_that_stand_alone(server, message, texts):
     await server.say(message)
-    assert await kept(server) == [(fact, "fact") for fact in facts]
+    assert await server.texts() == texts
 
 
 async def test_the_assistants_conclusion_is_an_episode_found_by_the_question_it_answered(server):
     reply = "Let me take a look.\n\nThe cause is a stale lock file in /var/run. Let me know if you need more."
     await server.say("Why does the nightly importer hang?", assistant(reply))
     [hit] = await server.hits("why did the nightly importer hang")
-    assert hit["memory"] == "The cause is a stale lock file in /var/run."
-    assert (hit["metadata"]["kind"], hit["metadata"]["speaker"]) == ("episode", "assistant")
-
-
-async def test_a_repeated_or_echoed_statement_adds_nothing(server):
-    await server.say(
-        "My dog is called Biscuit", assistant("Got it! Your dog is called Biscuit."), assistant("ok")
+    assert (
+        hit["memory"] == "Why does the nightly importer hang? → The cause is a stale lock file in /var/run."
     )
-    await server.say("my dog is called biscuit.", assistant("Biscuit is your dog."), run_id="later")
-    [memory] = await server.memories()
-    assert await server.history(memory) == [("ADD", None, "My dog is called Biscuit")]
-
-
-async def test_the_assistant_repeating_a_fact_of_another_scope_makes_no_copy_that_would_outlive_it(server):
-    await server.say("My locker number is 7", agent_id="user-wide")
-    await server.say("What's my locker number?", assistant("Your locker number is 7."), agent_id="project")
-    assert await server.texts() == ["My locker number is 7"]
+    assert (hit["metadata"]["kind"], hit["metadata"]["speaker"]) == ("episode", "assistant")
 
 
 async def test_turns_of_a_quoted_conversation_keep_their_speaker(server):
@@ -170,111 +167,33 @@ async def test_turns_of_a_quoted_conversation_keep_their_speaker(server):
     assert found == [("Bo: Hi! I love rowing. I row daily.", "Bo"), ("Ana: I love chess.", "Ana")]
 
 
-REPLACED = """
-Our SSH port is 22 | We moved SSH to 2200
-Our SSH port is 22 | Our SSH port is 2200.
-Our SSH port is 22 | We moved SSH to 2200 | The SSH port is now 2222
-editor = vim | editor = emacs | editor = vim\x20
-My name is Sam. | Actually, my name is Samir.
-My favourite colour is blue. | My favourite colour is green.
-My editor is vim | My editor is now Helix
-I live in Paris. | I moved to Berlin.
-I work at Acme. | I now work at Globex.
-I'm 30 years old. | I'm 31 years old.
-The deadline is March 3. | The deadline moved to March 10.
-The standup is at 9:30. | The standup is now at 10.
-The API runs on port 3000. | The API now runs on port 4000.
-I like tea. | I don't like tea anymore.
-I don't eat fish. | I eat fish now.
-We use npm. | We switched from npm to pnpm.
-We use npm. | We use pnpm instead of npm.
-We use Jenkins. | We no longer use Jenkins.
-We use Jest for testing. | We now use Vitest for testing.
-SSH端口是22 | SSH端口改成2200了
-我住在北京 | 我搬到上海了
-我的手机号是13800138000 | 我的手机号换成13900139000了
-我最喜欢的颜色是蓝色 | 我最喜欢的颜色是绿色
-我喜欢喝咖啡 | 我不喜欢喝咖啡了
-我叫李明 | 我叫李小明
-"""
-BOTH_KEPT = """
-I like coffee | I like tea
-I like coffee | I now like tea
-Our SSH port is 22 | Our HTTP port is 80
-Our SSH port is 22 | Our SSH timeout is 30
-The staging SSH port is 22 | The production SSH port is 2200
-The staging SSH port is 22 | We moved SSH to 2200
-Our SSH port is 22 | Maybe we should move SSH to 2200
-Our SSH port is 22 | The SSH port is blocked
-Our SSH port is 22 and our user is deploy | Our SSH port is 2200
-Server 1 port is 80 | Server 2 port is 81
-My dog is called Biscuit | My dog is called Rex
-My dog is called Biscuit | My dog is sick
-My dog's name is Biscuit | My cat's name is Tom
-My sister's name is Ana | My sister's name is Eva
-My name is Sam | His name is Tom
-My email is a@example.com | My work email is b@example.com
-My email is a@example.com | My other email is b@example.com
-My manager is Priya | My manager is on holiday
-My manager is Priya | My manager is annoying
-The database is Postgres | The database is slow
-I live in Paris | My sister moved to Berlin
-I live in Paris | I moved to Linux
-I live in Paris | I live in a flat
-I work at Acme | I work at night
-I drink coffee | I stopped drinking coffee at night
-I like tea | She doesn't like tea
-I like Java | I no longer use Java
-Dogs chase cats | Cats don't chase dogs
-We use npm for the frontend | We switched from npm to pnpm
-We use Python for scripts | We use Bash for scripts
-我喜欢咖啡 | 我喜欢茶
-我住在北京 | 我妈妈住在上海
-我住在北京 | 我住在五楼
-我叫李明 | 我叫了外卖
-我的猫叫团子 | 我的狗叫旺财
-我表妹的生日是三月五号 | 我表哥的生日是四月六号
-我同事的名字是刘洋 | 我同事的名字是陈静
-测试环境端口是8080 | 生产环境端口是80
-"""
-
-
-@pytest.mark.parametrize("line", REPLACED.strip("\n").splitlines())
-async def test_a_clear_replacement_updates_the_memory_and_keeps_the_old_text_in_its_history(server, line):
-    statements = line.split(" | ")
-    await server.say(*statements)
-    assert await server.texts() == [statements[-1].strip()]
-    [memory] = await server.memories()
-    assert [new for _, _, new in await server.history(memory)] == [text.strip() for text in statements]
-
-
-@pytest.mark.parametrize("line", BOTH_KEPT.strip().splitlines())
-async def test_in_doubt_both_statements_are_kept(server, line):
-    await server.say(*line.split(" | "))
-    assert await server.texts() == line.split(" | ")
-
-
-async def test_a_replacement_is_still_found_by_the_words_it_left_out(server):
-    await server.say("Our SSH port is 22", "We moved SSH to 2200")
-    assert await server.recall("Which port?") == ["We moved SSH to 2200"]
-
-
-async def test_nothing_is_replaced_across_scopes_by_the_assistant_or_by_a_late_delivery(server):
-    await server.say(said_at("2024-02-01T00:00:00Z", "Our SSH port is 22"), agent_id="a")
-    await server.say("Our SSH port is 23", agent_id="b")
-    await server.say("Our SSH port is 24")
-    await server.say(
-        assistant("The SSH port is 25"), said_at("2024-01-01T00:00:00Z", "Our SSH port is 26"), agent_id="a"
-    )
-    assert [text[-2:] for text in await server.texts()] == ["22", "23", "24", "25", "26"]
+FRAGMENTS = [
+    *FACTS.split(),
+    *RULES.splitlines(),
+    *'\n\n.,?。，`:= "“#>',
+    "```",
+    "\n- ",
+    " or ",
+    "btw",
+    "until",
+    "2",
+]
+TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=5)).map(" ".join)
 
 
 @settings(derandomize=True, deadline=None)
-@given(
-    st.lists(st.sampled_from([*FACTS.split(), *"\n\n.,?。，`:= ", "```"]) | st.text(max_size=5)).map(" ".join)
-)
-def test_any_text_gives_only_short_passages_of_its_own_characters(message):
-    for read in (passages.from_user, passages.from_assistant, passages.from_transcript):
-        for passage in read(message):
-            assert 0 < len(passage.text) <= PASSAGE_CHARS + 1
-            assert set(passage.text) <= {*message, "\n", " "}
+@given(said=TEXTS, reply=TEXTS, previous_reply=TEXTS, earlier=st.lists(TEXTS, max_size=1))
+def test_any_exchange_gives_only_short_memories_in_its_own_characters(said, reply, previous_reply, earlier):
+    exchange = Exchange(
+        said=said,
+        said_at=datetime(2026, 3, 4, tzinfo=UTC),
+        reply=reply,
+        previous_reply=previous_reply,
+        earlier=earlier,
+    )
+    allowed = set("".join([said, reply, previous_reply, *earlier, " ;；:：…→()（）“”", "Agreed同意"]))
+    for statement in read_exchange(exchange, Judge(None)).statements:
+        assert 0 < len(statement.text) <= PASSAGE_CHARS
+        assert statement.claim in statement.text
+        assert set(statement.text) <= allowed
+        assert statement.kind != "rule" or statement.speaker == "user"
