@@ -41,14 +41,19 @@ _STANDING = pattern(r"""
     \b(?:always|never|(?:every|each)\ time|from\ now\ on|going\ forward)\b | 每次|以后|今后|一律|永远|总是
 """)
 _POLITE = pattern(r"^(?:[^,]{1,20},\ )?(?:can|could|would|will)\ (?:you|we)\b|能不能|可不可以|可以|好吗|行吗")
+_FOR_NOW = pattern(r"""
+    \b(?:for\ now|for\ the\ (?:moment|time\ being)|temporarily|this\ (?:time|once))\b | 暂时|暫時|这次
+""")
+_PLEASE = pattern(r"\b(?:please|pls|help\ me|(?:can|could)\ you)\b|[，,]\s*(?:请|帮我|麻烦|给我|推荐)")
 _LEANS_BACK = pattern(r"""
     (?:it|its|they|them|their|he|she|his|her|that|these|those|which|but|because|so|otherwise|unless|except
        |then|both|this(?!\ (?:repo|project|codebase|team)))\b
   | [它他她]|这(?!个?(?:项目|仓库))|那|因为|所以|但是|不过|否则|不然|除非|除了
 """)
-_QUALIFIES = pattern(
-    r"(?:but|because|otherwise|unless|except|only\ (?:if|when))\b|因为|但是?|不过|否则|不然|除[非了]"
-)
+_QUALIFIES = pattern(r"""
+    (?:it(?:['’]?s|\ is)|but|because|otherwise|unless|except|only\ (?:if|when))\b
+  | 因为|但是?|不过|否则|不然|除[非了]
+""")
 _EARLY_PRONOUN = pattern(r"""
     (?:from\ now\ on,?\ |going\ forward,?\ |please\ |i(?:\ want|'d\ like)\ you\ to\ )*
     (?:[\w']+\ ){0,3}(?:them|they|their|it(?!'s|\ is)|(?:do|use)\ (?:that|this|so)(?=\W*$|\ again))\b
@@ -101,6 +106,14 @@ def is_standing(sentence: str) -> bool:
 def is_polite_rule(sentence: str) -> bool:
     """Whether it is a rule in the form of a question: "Can you always answer in French?"."""
     return bool(_POLITE.search(sentence)) and is_standing(sentence)
+
+
+def is_for_now(sentence: str) -> bool:
+    return bool(_FOR_NOW.search(sentence))
+
+
+def says_please(sentence: str) -> bool:
+    return bool(_PLEASE.search(sentence))
 
 
 def leans_back(sentence: str) -> bool:

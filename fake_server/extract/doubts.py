@@ -1,7 +1,8 @@
 """Second thoughts about a message as a whole.
 
 In the middle of a task, most of what reads like a rule or a fact only describes that task. There a statement
-needs more confidence than it does alone, unless the user set it off or worded it outright.
+needs more confidence than it does alone, unless the user set it off or worded it outright. In talk that
+sets no task it is the other way round, and what may tell something of the user's life is kept.
 """
 
 from collections.abc import Sequence
@@ -11,17 +12,23 @@ from dsh_neatmem.text.cues import is_worded_as_rule, speaks_of_the_user
 from fake_server.extract import cues
 from fake_server.extract.sorting import Piece, Use
 from fake_server.judge.labels import FACTS, RULES, Label
+from fake_server.text.terms import topical
 
 # Set on the tuning part of the real conversations. People tack a rule on at the end, so less is asked there.
 _RULE_AFTER_TASK = 0.6
 _RULE_WITHIN_TASK = 0.75
 _FACT_BESIDE_PROBLEM = 0.8
+# Set on everyday talk, of which little is asked again but any part may be.
+_ACCOUNT_IN_TALK = 0.08
+_TELLING_TERMS = 3
 
 
 def reconsidered(pieces: Sequence[Piece], *, has_error: bool) -> list[Piece]:
     """The pieces, with each doubtful rule or fact taken as part of the task."""
     tasks = [position for position, piece in enumerate(pieces) if piece.use is Use.TASK]
     has_problem = has_error or any(pieces[at].chances.likeliest is Label.PROBLEM for at in tasks)
+    if not has_error and all(pieces[at].chances.likeliest is Label.QUESTION for at in tasks):
+        pieces = [replace(piece, use=Use.ACCOUNT) if _tells_something(piece) else piece for piece in pieces]
     if not tasks and not has_error:
         return list(pieces)
     settled = []
@@ -37,6 +44,12 @@ def reconsidered(pieces: Sequence[Piece], *, has_error: bool) -> list[Piece]:
             is_doubtful = False
         settled.append(replace(piece, use=Use.TASK) if is_doubtful else piece)
     return settled
+
+
+def _tells_something(piece: Piece) -> bool:
+    if piece.use is not Use.NONE or len(topical(piece.text)) < _TELLING_TERMS:
+        return False
+    return piece.chances.of(Label.ACCOUNT, Label.USER_FACT) >= _ACCOUNT_IN_TALK
 
 
 def _is_doubtful_rule(piece: Piece, *, is_after_task: bool) -> bool:

@@ -117,7 +117,8 @@ def _use(text: str, chances: Chances) -> Use:
     if cues.is_question(text) and not (cues.is_polite_rule(text) and chances.of(*RULES) >= _EXPLICIT_RULE):
         return Use.TASK
     if chances.of(*RULES) >= (_EXPLICIT_RULE if is_worded_as_rule(text) else _RULE):
-        return Use.RULE
+        # With no end named, it would otherwise be followed for ever.
+        return Use.ACCOUNT if cues.is_for_now(text) else Use.RULE
     if speaks_of_the_user(text):
         return Use.FACT
     # What may be a rule and may be a fact is kept as a fact, which is found only when it bears on a prompt.
@@ -179,7 +180,9 @@ def _is_sure_rule(clause: Piece) -> bool:
 
 def _with_statement(whole: Piece, judge: Judge) -> list[Piece]:
     """A request that tells something in passing: "I'm vegan, what can I cook?"."""
-    if whole.use is Use.RULE:
+    # "Use pnpm, not npm" has no request in it, whatever its halves look like.
+    is_statement = whole.use is Use.RULE or (whole.use is Use.FACT and whole.chances.of(*FACTS) >= _SURELY)
+    if _is_sure_rule(whole) or (is_statement and not cues.says_please(whole.text)):
         return []
     cuts = list_ends([found.start() for found in _PAUSE.finditer(whole.text)], _TRIED_CUTS)
     candidates = [sides for sides in (_sides(whole.text, cut) for cut in cuts) if _can_part(*sides)]

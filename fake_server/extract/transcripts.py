@@ -22,6 +22,7 @@ _HEADINGS = word_set("""
     rule decision fact preference reminder tip example summary bug fix edit also convention user 记住 请记住
     切记 記住 注意 备注 更正 问题 任务 背景 规则 约定 决定 提示 错误 报错 别忘了 另外 补充
 """)
+_GREETING = re.compile(r"^(?:Hi|Hey|Hello|Thanks|Thank you|Bye),? [A-Z]\w+")
 _MOST_PASSAGES = 40
 _ASKING_SENTENCES = 3
 # A question or a greeting with more topical words than this tells something too.
@@ -70,11 +71,8 @@ def _sentences(turn: str) -> list[str]:
 
 
 def _is_idle(sentence: str, judge: Judge) -> bool:
-    if not meaningful(sentence):
+    if not meaningful(_GREETING.sub("", sentence)):
         return True
     if len(topical(sentence)) > _IDLE_TERMS:
         return False
-    return (
-        cues.is_question(sentence)
-        or judge.glance(sentence).of(Label.CHATTER, Label.ACCEPTANCE) >= _SMALL_TALK
-    )
+    return cues.is_question(sentence) or judge.glance(sentence).of(Label.CHATTER) >= _SMALL_TALK

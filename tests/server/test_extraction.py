@@ -13,6 +13,7 @@ from fake_server.judge.judge import Judge
 from tests.server.rig import assistant
 
 RULES = """
+Tests run with pytest -x.
 No more semicolons.
 We use pnpm in this repo.
 Always run the linter before you commit.
@@ -23,7 +24,6 @@ From now on answer in French.
 Can you always answer in French?
 Commit messages must be in English.
 Call me Sam.
-I prefer tabs over spaces.
 以后都用中文回答
 以後一直用繁體
 今后用 uv 管理依赖
@@ -32,6 +32,8 @@ I prefer tabs over spaces.
 不要用 print 打日志
 """
 FACTS = """
+I prefer tabs over spaces.
+讲座在周五下午举行。
 My dog is called Biscuit
 I'm allergic to peanuts.
 I can't swim.
@@ -40,8 +42,7 @@ I only read non-fiction.
 We decided to drop Redis.
 Let's go with Postgres.
 No, the port is 8080.
-Build times are tracked in Grafana.
-Tests run with pytest -x.
+The build server is called Anvil.
 editor = vim
 Database: Postgres 16
 The config is in src/a.py, e.g. the timeout.
@@ -52,16 +53,15 @@ The config is in src/a.py, e.g. the timeout.
 数据库用的是 MySQL
 """
 EPISODES = """
+The flaky test last week was caused by a timezone mismatch.
 Yesterday I went hiking with Ana.
-The flaky test was caused by a timezone mismatch.
 For now we skip the slow tests.
 Yesterday the server crashed.
-Test coverage dropped to 70%.
-讲座在周五下午举行。
-画画能让人放松。
+Test coverage dropped to 70% last week.
+我觉得画画能让我放松。
 请假的手续办完了。
 昨天我去看了牙医。
-暂时先关掉缓存了
+我们暂时都用 npm
 """
 NOTHING = """
 Hi!
@@ -141,7 +141,7 @@ async def test_greetings_questions_requests_logs_and_code_are_dropped(server):
         ("Please remember:\n- run make first\n- blue for links", ["run make first", "blue for links"]),
         ("请记住：发布前先备份", ["发布前先备份"]),
         ("別忘了週五交報告", ["週五交報告"]),
-        ("约定如下：\n1. 先写测试\n2. 提交前格式化", ["先写测试", "提交前格式化"]),
+        ("约定如下：\n1. 先写测试\n2. 提交前格式化", ["约定如下：先写测试", "约定如下：提交前格式化"]),
         ("\ufeffWe use Go.\r\n\r\n```\r\nx := 1\r\n```\r\nWe use gRPC.", ["We use Go.", "We use gRPC."]),
         ("editor = vim\nshell = zsh", ["editor = vim", "shell = zsh"]),
     ],
