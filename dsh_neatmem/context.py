@@ -13,7 +13,8 @@ from .client import NeatMemClient
 from .config import Settings
 from .errors import ConfigError
 from .files import private_folder
-from .ledger import Ledger, Tombstones, UserLedger
+from .ledger import Ledger, Tombstones, UserLedger, notes
+from .ledger.sqlite_files import is_absent
 from .model.projects import find_checkout, project_owners, record_checkout
 from .model.scopes import View
 
@@ -60,6 +61,21 @@ def embedding_model(settings: Settings) -> str:
     return {"": fake_server.DEFAULT_MODEL, "none": ""}.get(settings.embedding_model, settings.embedding_model)
 
 
+def store_path(home: Path) -> Path:
+    """The bundled server's file."""
+    return data_folder(home) / "server.sqlite"
+
+
+def _require_store(home: Path, user_ledger: UserLedger) -> None:
+    """An empty store in the place of a lost one would pass for all that there is."""
+    has_had_memories = user_ledger.note(notes.CHANGED) is not None
+    if has_had_memories and is_absent(store_path(home)):
+        raise ConfigError(
+            f"The memory store {store_path(home)} is missing or empty. Put it back, or quit DSH and run "
+            "`dsh-neatmem backups restore`. To begin with no memories, run `dsh-neatmem backups start-over`."
+        )
+
+
 async def _connect(stack: AsyncExitStack, home: Path, settings: Settings) -> NeatMemClient:
     if settings.server == "external":
         key = settings.api_key.get_secret_value()
@@ -82,6 +98,8 @@ async def open_context(home: Path, settings: Settings) -> AsyncIterator[Context]
         ledger = await Ledger.open(data_folder(home))
         stack.callback(ledger.close)
         user_ledger = await UserLedger.open(ledger, settings.server_name, settings.user_id)
+        if settings.server == "bundled":
+            _require_store(home, user_ledger)
         client = await stack.enter_async_context(await _connect(stack, home, settings))
         yield Context(home, settings, client, user_ledger)
     finally:

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,25 +11,27 @@ import anyio
 
 from ..errors import LedgerError
 from ..files import private_folder
-from .migrations import MIGRATIONS
+from . import choices, sqlite_files
+from .leftovers import clear_leftovers
+from .migrations import FORMAT, format_of, migrate
+from .sqlite_files import LOCK_WAIT_S, PRIVACY_PRAGMAS, error_code
 
+FILE_NAME = "ledger.sqlite"
+BACKUPS_FOLDER = "backups"
 _OLDEST_SQLITE = (3, 35)  # for RETURNING and DROP COLUMN
-_LOCK_WAIT_S = 5
+_DAMAGED = (
+    "is damaged. Quit DSH and run `dsh-neatmem backups restore`, or with no backup `dsh-neatmem backups"
+    " start-over`. Active memories, pins and pauses are safe"
+)
 _REMEDIES = {
     sqlite3.SQLITE_BUSY: "is locked by another program. Close that program",
     sqlite3.SQLITE_FULL: "cannot grow, as the disk is full. Free some space",
     sqlite3.SQLITE_IOERR: "cannot be written; the disk may be full. Free some space",
     sqlite3.SQLITE_READONLY: "is read-only. Give yourself write access",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check its folder's permissions",
-    **dict.fromkeys(
-        (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB),
-        "is damaged. Restore it from a backup, or move it away and restart DSH; active memories are safe",
-    ),
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
 }
-
-
-def _code(error: sqlite3.Error) -> int:
-    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
 class Ledger:
@@ -39,7 +41,9 @@ class Ledger:
     _writer: sqlite3.Connection
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.path = folder, folder / "ledger.sqlite"
+        self.folder = folder
+        self.path = folder / FILE_NAME
+        self._have_choices_changed = False
         self._writing = anyio.Lock()
         self._connections: list[sqlite3.Connection] = []
 
@@ -59,7 +63,10 @@ class Ledger:
                 ledger._writer = await ledger._connect()
                 ledger._reader = await ledger._connect()
                 ledger._reader.execute("PRAGMA busy_timeout = 200")  # only while a WAL is being recovered
-                await ledger._migrate()
+                if format_of(ledger._reader) != FORMAT:
+                    async with ledger.transaction() as db:
+                        await anyio.to_thread.run_sync(ledger._migrate, db)
+                choices.watch(ledger._writer, ledger._note_changed_choice)
         except BaseException:
             ledger.close()
             raise
@@ -91,7 +98,7 @@ class Ledger:
                 try:
                     yield self._writer
                     with anyio.CancelScope(shield=True):
-                        await anyio.to_thread.run_sync(self._writer.commit)
+                        await anyio.to_thread.run_sync(self._commit)
                 finally:
                     self._writer.rollback()
 
@@ -117,52 +124,73 @@ class Ledger:
         finally:
             lock.release()
 
-    async def scrub(self) -> bool:
-        """Clear old copies of rows out of the pages and the WAL. False if a reader kept the WAL in use."""
+    async def scrub(self, *, thorough: bool = False) -> bool:
+        """Clear old copies of deleted text out of the pages and the WAL, and if `thorough` of hashes too.
+
+        False if a reader kept the WAL in use.
+        """
         async with self._writing:
             with self._explained():
-                await anyio.to_thread.run_sync(self._vacuum)
-                deadline = time.monotonic() + _LOCK_WAIT_S
+                await anyio.to_thread.run_sync(self._clear_leftovers, thorough)
+                deadline = time.monotonic() + LOCK_WAIT_S
                 while self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                     if time.monotonic() > deadline:
                         return False
                     await anyio.sleep(0.02)
         return True
 
-    def _vacuum(self) -> None:
-        """secure_delete misses the copies that moving rows between pages leaves."""
-        with closing(sqlite3.connect(self.path, timeout=_LOCK_WAIT_S, isolation_level=None)) as db:
-            db.execute("VACUUM")
+    async def damage(self) -> str | None:
+        """What a check of the whole file finds wrong."""
+        with self._explained():
+            return await anyio.to_thread.run_sync(sqlite_files.damage_in, self.path)
+
+    def _clear_leftovers(self, thorough: bool) -> None:
+        with sqlite_files.connected(self.path) as db:  # not the writer, which has triggers
+            db.execute("BEGIN IMMEDIATE")
+            clear_leftovers(db, thorough=thorough)
+            db.commit()
+
+    def _note_changed_choice(self) -> None:
+        self._have_choices_changed = True
+
+    def _commit(self) -> None:
+        if self._have_choices_changed:
+            self._have_choices_changed = False
+            choices.save(self._writer, self.folder)
+        self._writer.commit()
 
     async def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(self.path, timeout=0, isolation_level=None, check_same_thread=False)
         self._connections.append(db)
         db.row_factory = sqlite3.Row
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", *PRIVACY_PRAGMAS):
             await self._patiently(db, f"PRAGMA {pragma}")
         return db
 
-    async def _migrate(self) -> None:
-        if self.value("PRAGMA user_version") == len(MIGRATIONS):
+    def _migrate(self, db: sqlite3.Connection) -> None:
+        stored_format = format_of(db)
+        if stored_format == FORMAT:  # another process was quicker
             return
-        async with self.transaction() as db:
-            version = db.execute("PRAGMA user_version").fetchone()[0]
-            if version > len(MIGRATIONS):
-                raise LedgerError(f"The ledger {self.path} is from a newer dsh-neatmem. Upgrade this one.")
-            for script in MIGRATIONS[version:]:
-                for statement in script.read_text("utf-8").split(";\n"):  # executescript would commit first
-                    db.execute(statement)
-            db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        if stored_format > FORMAT:
+            raise LedgerError(f"The ledger {self.path} is from a newer dsh-neatmem. Upgrade this one.")
+        if stored_format:
+            backups = private_folder(self.folder / BACKUPS_FOLDER)
+            sqlite_files.copy(self.path, backups / f"ledger-format{stored_format}.sqlite")
+        migrate(db)
+        if not stored_format and (self.folder / choices.FILE_NAME).exists():
+            choices.carry_over(db, self.folder)
+            choices.note_replacement(db)
+        self._note_changed_choice()
 
     @staticmethod
     async def _patiently(db: sqlite3.Connection, sql: str) -> None:
-        deadline = time.monotonic() + _LOCK_WAIT_S
+        deadline = time.monotonic() + LOCK_WAIT_S
         while True:
             try:
                 db.execute(sql)
                 return
             except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                if error_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
             await anyio.sleep(0.005)
 
@@ -171,8 +199,8 @@ class Ledger:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            if _code(error) not in _REMEDIES:
+            if error_code(error) not in _REMEDIES:
                 raise
-            raise LedgerError(f"The ledger {self.path} {_REMEDIES[_code(error)]}.") from error
+            raise LedgerError(f"The ledger {self.path} {_REMEDIES[error_code(error)]}.") from error
         except OSError as error:
             raise LedgerError(f"The ledger {self.path} cannot be used: {error.strerror}.") from error
