@@ -39,7 +39,7 @@ def screen_turn(tombstones: Tombstones, owner: str, messages: Sequence[tuple[str
         if role == "user":
             lifted += _said_again(tombstones, text, owner, said_at)
             question, asked_at, is_question_kept = text, said_at, bool(kept)
-        elif deleted := _deleted(tombstones, owner, asked_at, said_at):
+        elif deleted := _deleted(tombstones, owner, asked_at, math.inf):
             # The answer to a message that is kept out would give it away, in whatever words.
             kept = _without_confirmation(kept, question, deleted) if is_question_kept else ""
         texts.append(kept)
@@ -82,7 +82,7 @@ def _assistants_part(tombstones: Tombstones, text: str, owner: str, said_at: flo
 
 
 def _without_confirmation(reply: str, question: str, deleted: Sequence[str]) -> str:
-    """A reply without what it says of the memories that were deleted while it was made."""
+    """A reply without what it says of the memories that have been deleted since the question."""
     was_asked = any(retelling.asks_to_delete(sentence, deleted) for sentence in sentences.split(question))
 
     def confirms(sentence: str) -> bool:

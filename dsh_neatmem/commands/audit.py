@@ -11,6 +11,7 @@ from .table import Call, Result, Table, arg, command
 
 if TYPE_CHECKING:
     from ..curation.costs import Cost
+    from ..recall.audit import Explanation
 
 _MODES = {
     "read-write": "it recalls and captures",
@@ -76,6 +77,23 @@ async def distill(call: Call, provider: str | None, model: str | None) -> Result
     return Result({"route": route, "routes": routes, "tokens_left": left}, said, table)
 
 
+def _summary(told: Explanation) -> str:
+    from ..recall.audit import SKIPS
+
+    went_in = [line for line in told.lines if line.reason is None]
+    sentences = [
+        f"At {when(told.at, exact=True)}, {len(went_in)} went in: {told.bytes:,} bytes.",
+        f"Of {told.budget:,} characters, {told.budget - told.chars:,} were left.",
+    ]
+    if told.briefing_budget and told.briefing_chars:
+        sentences.append(f"The briefing took {told.briefing_chars:,} of its {told.briefing_budget:,}.")
+    if told.skipped:
+        sentences.append(SKIPS[told.skipped])
+    elif not told.query:
+        sentences.append("The prompt is not kept, so no search for near misses was possible.")
+    return " ".join(sentences)
+
+
 @command("why", "Explain the last recall", arg("id", "a memory to ask about", nargs="?"), SESSION)
 async def why(call: Call, id: str | None, session: str | None) -> Result:
     from ..curation.catalog import find
@@ -96,14 +114,9 @@ async def why(call: Call, id: str | None, session: str | None) -> Result:
         ]
         for line in sorted(lines, key=lambda line: line.reason is not None)
     ]
-    went_in = sum(line.reason is None for line in told.lines)
-    summary = (
-        f"At {when(told.at, exact=True)}, {went_in} went in: {told.bytes:,} bytes. "
-        f"Of {told.budget:,} characters, {told.budget - told.chars:,} were left."
-    )
     data = told.as_json()
     data["lines"] = [line for line in data["lines"] if asked is None or line["id"] == asked.id]
-    return Result(data, summary, Table(["id", "outcome", "score", "bytes", "text"], rows))
+    return Result(data, _summary(told), Table(["id", "outcome", "score", "bytes", "text"], rows))
 
 
 def _cells(cost: Cost) -> list[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -136,7 +135,7 @@ def _marked_text(record: Record) -> str:
         marks.append("★")
     if record.outdated_by:
         marks.append(f"(outdated by {record.outdated_by[:8]})")
-    if record.expires_at is not None and record.expires_at < time.time():
+    if record.has_ended:
         marks.append("(ended)")
     return " ".join([*marks, short(record.text)])
 

@@ -30,8 +30,10 @@ async def _target(
     return context, view
 
 
-def _masking(stored: str, typed: str) -> str:
-    return " A secret in it was masked." if stored.count("[secret]") > typed.count("[secret]") else ""
+def _with_omissions(said: str, typed: str) -> str:
+    from ..privacy.sanitize import what_was_left_out
+
+    return f"{said} {what_was_left_out(typed)}".rstrip()
 
 
 async def _room_warning(call: Call, context: Context, pinned: Sequence[Entry]) -> str:
@@ -79,7 +81,7 @@ async def remember(
     await finish(call)
     verb = "Remembered" if is_new else "Already remembered"
     said = f"{verb} as {entry.id[:8]} ({label(entry.owner)}, {entry.record.kind})."
-    return Result(entry.as_json(), said + _masking(entry.record.text, text), warning)
+    return Result(entry.as_json(), _with_omissions(said, text), warning)
 
 
 @command("edit", "Replace a memory's text", ID, text("text", "the new text"))
@@ -89,7 +91,7 @@ async def edit(call: Call, id: str, text: str) -> Result:
     context, [entry] = await found(call, [id])
     stored = await edits.edit(context, entry, text)
     await finish(call)
-    return Result({"id": entry.id, "text": stored}, f"Changed {entry.id[:8]}.{_masking(stored, text)}")
+    return Result({"id": entry.id, "text": stored}, _with_omissions(f"Changed {entry.id[:8]}.", text))
 
 
 @command("revert", "Undo the last change of a memory's text", ID)

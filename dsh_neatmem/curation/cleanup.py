@@ -103,6 +103,7 @@ async def undo_purge(context: Context, view: View, progress: Progress = quietly)
     entries = from_rows(context, [row for row in rows if row.state == "archived" and view.sees(row.owner)])
     if not entries:
         raise InputError("There is no purge to undo.")
+    entries = await states.ready_to_move(context, entries, progress)
     async with syncing(context, progress, action="purge undo") as writer:
         for entry in entries:
             states.bring_back(writer, entry, as_pending=purged[entry.id] == "pending")

@@ -169,6 +169,8 @@ async def _settle_pair(
                 writer.pin(new, True)
         else:
             _defeat(writer, new, old, "REJECT", ban=_OVERRULED)
+            if new.record.pinned:
+                writer.pin(old, True)
     return writer.token
 
 

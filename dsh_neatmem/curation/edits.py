@@ -13,7 +13,7 @@ from ..model.memories import Kind, Record, Revision
 from ..model.scopes import USER, View, scope_of, session_owner
 from ..privacy.sanitize import memory_text
 from ..text.similar import digest
-from . import catalog, states
+from . import catalog
 from .catalog import Progress, Where, quietly
 from .conflicts import hand_over_conflicts
 from .entries import Entry, earlier_text, new_record
@@ -23,6 +23,8 @@ from .states import ready_to_move, require
 from .sync import SyncWriter, loaded, mark_changed, rewrite, set_link, syncing
 
 _TWINS_LOOKED_AT = 5
+# For more memories than this, reading a whole scope is quicker than a search for each.
+_SEARCHED_SINGLY = 20
 
 
 def owner_for(view: View, scope: str) -> str:
@@ -90,13 +92,15 @@ def _judged_kind(judgement: Judgement) -> Kind:
     return "rule" if judgement.kind == "rule" else "fact"
 
 
+def _still_holds(record: Record) -> bool:
+    return record.state == "active" and not record.outdated_by and not record.has_ended
+
+
 async def _twin(context: Context, text: str, owner: str) -> Entry | None:
     """The memory that has this text in this scope, and still holds."""
     where = Where(View(everything=True), owners=(owner,))
     for entry in await catalog.search(context, where, text, _TWINS_LOOKED_AT, 0):
-        record = entry.record
-        has_ended = record.expires_at is not None and record.expires_at < time.time()
-        if digest(record.text) == digest(text) and not record.outdated_by and not has_ended:
+        if digest(entry.record.text) == digest(text) and _still_holds(entry.record):
             return entry
     return None
 
@@ -143,7 +147,7 @@ async def edit(
     now = time.time()
     record = _as_the_models(entry.record) if speaker == "assistant" else _as_the_users(entry.record)
     history = [*record.history, Revision(now, "UPDATE", record.text, text)]
-    expires_at = None if record.expires_at is None or record.expires_at < now else record.expires_at
+    expires_at = None if record.has_ended else record.expires_at
     await rewrite(
         context, entry, replace(record, text=text, updated_at=now, history=history, expires_at=expires_at)
     )
@@ -202,13 +206,15 @@ async def rescope(
     Returns the token that undoes it.
     """
     entries = await ready_to_move(context, [entry for entry in entries if entry.owner != owner], progress)
-    there = await catalog.every(context, Where(View(everything=True), owners=(owner,)), progress)
-    twins = {digest(entry.record.text): entry for entry in there if not entry.record.outdated_by}
+    if len(entries) <= _SEARCHED_SINGLY:
+        there = [await _twin(context, entry.record.text, owner) for entry in entries]
+    else:
+        there = [*await catalog.every(context, Where(View(everything=True), owners=(owner,)), progress)]
+    twins = {digest(entry.record.text): entry for entry in there if entry and _still_holds(entry.record)}
     doubles = []
     async with syncing(context, progress, action="scope") as writer:
         for entry in entries:
-            is_current = entry.record.state == "active" and not entry.record.outdated_by
-            twin = twins.setdefault(digest(entry.record.text), entry) if is_current else entry
+            twin = twins.setdefault(digest(entry.record.text), entry) if _still_holds(entry.record) else entry
             if twin is entry:
                 writer.move(entry, "SCOPE", owner=owner, scope=scope_of(owner))
             else:
@@ -233,7 +239,3 @@ async def _fold(context: Context, entry: Entry, twin_id: str, token: int | None)
         if entry.record.pinned:
             writer.pin(replace(twin, record=kept), True)
     return writer.token
-
-
-archive, confirm, reject = states.archive, states.confirm, states.reject  # TRANSITION
-restore, trash = states.restore, states.trash  # TRANSITION

@@ -221,6 +221,3 @@ def history_without(history: Sequence[Revision], texts: set[str]) -> list[Revisi
         return None if text in texts else text
 
     return [replace(change, old=kept(change.old), new=kept(change.new)) for change in history]
-
-
-annotate = ensure_row  # TRANSITION

@@ -6,23 +6,21 @@ from contextlib import suppress
 
 from ..capture.erase import scrub_queues, take_in_spool
 from ..context import Context
-from ..errors import NeatMemError, NotFound
+from ..errors import NeatMemError
 from ..ledger import recalls, records, undo
 from ..ledger.memories import MemoryRows
 from ..model.memories import Record
 from ..text.similar import same_claim, words
 from . import projections
 from .entries import Entry, every_text, from_rows, history_without
-from .reconcile import note_returned, remove_returned
+from .returned import remove_returned_of
 from .states import require
-from .sync import SyncWriter, finish_sync, mark_changed, sync_lock
+from .sync import SyncWriter, mark_changed, sync_lock
 from .writer import changed_elsewhere
 
 KEPT_BY_DSH = "DSH's own session logs still hold what was said and recalled."
 KEPT_BY_NEATMEM = "NeatMem still keeps the text in its history, its stored messages and its log."
 NOT_SCRUBBED = "A busy or unreachable store may still hold old copies. Run `trash empty` again later."
-# For more memories than this, reading the whole store is quicker than asking for each.
-_ASKED_SINGLY = 200
 
 
 async def erase(context: Context, entries: Sequence[Entry]) -> list[str]:
@@ -40,7 +38,7 @@ async def erase(context: Context, entries: Sequence[Entry]) -> list[str]:
 
     on_server: bool | None = False
     with suppress(NeatMemError):
-        await _delete_returned_copies(context, entries)
+        await remove_returned_of(context, [entry.id for entry in entries])
         on_server = await context.client.scrub(sorted(texts))
     is_clean = await context.ledger.scrub() and on_server is not False
     remarks = [KEPT_BY_DSH]
@@ -110,14 +108,3 @@ def _scrub_histories(db: sqlite3.Connection, context: Context, texts: set[str]) 
         scrubbed = history_without(history, texts)
         if scrubbed != history:
             memory_rows.set_history(db, row, scrubbed)
-
-
-async def _delete_returned_copies(context: Context, entries: Sequence[Entry]) -> None:
-    """A store that was put back to an older state has these memories again."""
-    if len(entries) > _ASKED_SINGLY:
-        await remove_returned(context)
-        return
-    for entry in entries:
-        with suppress(NotFound):
-            await note_returned(context, [await context.client.get(entry.id)])
-    await finish_sync(context)

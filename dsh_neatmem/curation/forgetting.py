@@ -23,6 +23,7 @@ _EVERYTHING = View(everything=True)
 _ALL = 10**9
 # The newest memory is among those last written, with all that the same exchange left.
 _LAST_WRITTEN = 100
+_LONG_WORD = 8  # What is left of a shorter word would begin too many others.
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,16 @@ async def _in_any_state(context: Context, where: Where) -> list[Entry]:
 
 def _is_about(text: str, query: str) -> bool:
     """Only a text that has every word counts: a search by meaning always finds something."""
-    wanted = words(query)
-    if wanted and wanted <= words(text):
+    if words(query) <= words(text):
         return True
-    return has_every_word(text, typed_words(query))
+    return has_every_word(text, [_without_ending(word) for word in typed_words(query)])
+
+
+def _without_ending(word: str) -> str:
+    """So that "diabetes" finds "diabetic"."""
+    if word.isascii() and word.isalpha() and len(word) >= _LONG_WORD:
+        return word[:-2]
+    return word
 
 
 async def find_words(context: Context, view: View, query: str) -> Forgettable:

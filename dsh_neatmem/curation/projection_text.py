@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from datetime import date
 from itertools import groupby
@@ -52,7 +51,7 @@ def line_of(record: Record) -> ProjectedLine:
         remarks.append(_inert(record.speaker or ""))
     if record.outdated_by:
         remarks.append("earlier")
-    if record.expires_at is not None and record.expires_at < time.time():
+    if record.has_ended:
         remarks.append("ended")
     star = "★ " if record.pinned else ""
     text = f"- {star}{_inert(record.text)} ({', '.join(remarks)}) <!-- {record.id} -->\n"

@@ -16,7 +16,7 @@ from ..model.scopes import USER, View
 from . import catalog, projection_text
 from .catalog import Progress, Where, quietly
 from .projection_text import ListedLine, ProjectedLine
-from .reconcile import note_returned
+from .returned import note_returned
 
 # Above this many memories a single edit leaves the rewrite to a running host, so that it stays quick.
 _QUICK_COUNT = 1000

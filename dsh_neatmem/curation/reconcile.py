@@ -10,14 +10,12 @@ from ..capture import catch_up
 from ..client import Memory, Watermark
 from ..context import Context
 from ..errors import InputError, NeatMemError, NotFound
-from ..ledger import leaving, notes
+from ..ledger import notes
 from ..ledger.conflicts import ConflictRow, ConflictRows
 from ..ledger.memories import MemoryRows
-from ..model.scopes import View
-from ..text.similar import digest
 from . import catalog, corrections
-from .catalog import Progress, Where, quietly
-from .entries import Entry, describe, earlier_text, ensure_row, is_tombstoned, rows_of, with_history
+from .catalog import Progress, quietly
+from .entries import Entry, describe, earlier_text, ensure_row, is_tombstoned, with_history
 from .sync import finish_sync, mark_changed, set_link, sync_lock
 
 # On a server that was in use before the plugin, older memories are taken as they are.
@@ -42,28 +40,6 @@ async def reconcile(context: Context) -> None:
     for start in range(0, len(memories), _CHUNK):
         await _reconcile_chunk(context, memories[start : start + _CHUNK])
     await user_ledger.save_note(notes.RECONCILED, notes.Reconciled(cursor=mark.cursor, moved=mark.moved))
-
-
-async def remove_returned(context: Context, progress: Progress = quietly) -> None:
-    """After an older store was put back: delete its copies of what the user has since taken out of use."""
-    async for chunk in catalog.server_chunks(context, Where(View(everything=True)), progress):
-        await note_returned(context, chunk)
-    await finish_sync(context, progress)
-
-
-async def note_returned(context: Context, memories: Sequence[Memory]) -> None:
-    """Have the next sync delete those of these memories that the ledger knows to be out of use."""
-
-    def returned() -> list[Memory]:
-        server_ids = [memory.id for memory in memories]
-        inactive = {key for key, row in rows_of(context, server_ids).items() if row.state != "active"}
-        inactive -= leaving.among(context.user_ledger, server_ids)
-        return [memory for memory in memories if memory.id in inactive]
-
-    if returned():
-        async with sync_lock(context), context.ledger.transaction() as db:
-            for memory in returned():
-                leaving.add(db, context.user_ledger, leaving.LeavingCopy(memory.id, digest(memory.text)))
 
 
 async def _reconcile_chunk(context: Context, memories: Sequence[Memory]) -> None:
@@ -131,11 +107,11 @@ async def _copy_links(context: Context, entries: Sequence[Entry]) -> None:
         if not (entry.memory and entry.memory.outdated_by and entry.record.outdated_by):
             continue
         row = known.get((entry.record.outdated_by, entry.id))
-        if row is None:
-            newly_linked.append(entry)
-        elif row.kind == "kept both":  # One of the two has moved, and the server takes it for a new memory.
+        if await _were_both_kept(context, entry, row):
             with suppress(NotFound):
                 await set_link(context, entry.memory.id, None)
+        elif row is None:
+            newly_linked.append(entry)
     if ended or newly_linked:
         async with context.ledger.transaction() as db:
             for row in ended:
@@ -143,6 +119,17 @@ async def _copy_links(context: Context, entries: Sequence[Entry]) -> None:
             for entry in newly_linked:
                 _add_link(db, context, entry)
             mark_changed(db, context)
+
+
+async def _were_both_kept(context: Context, old: Entry, row: ConflictRow | None) -> bool:
+    """The server links such a pair again when one of the two has moved, since it takes that for new."""
+    if row:
+        return row.kind == "kept both"
+    # An earlier release left no row, but stored the old side anew after the successor was said.
+    if old.record.source != "conflict" or old.row is None:
+        return False
+    successor = await catalog.get(context, old.record.outdated_by or "")
+    return successor is not None and (successor.record.updated_at or 0) < old.row.changed_at
 
 
 def _add_link(db: sqlite3.Connection, context: Context, entry: Entry) -> None:

@@ -1,10 +1,11 @@
 """Taking memories out of use, and back in. Each operation returns the token that undoes it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ..context import Context
-from ..errors import InputError
+from ..errors import InputError, NeatMemError
 from ..ledger import records
 from ..ledger.conflicts import ConflictRows
 from ..model.memories import Record, State
@@ -14,6 +15,7 @@ from .entries import Entry, every_text, with_event
 from .judging import judge
 from .metadata import WAS_RULE
 from .reconcile import reconcile
+from .returned import remove_returned_of
 from .sync import SyncWriter, loaded, syncing
 
 _NAMES = {"active": "active", "pending": "pending", "archived": "archived", "trashed": "in the trash"}
@@ -32,6 +34,9 @@ async def ready_to_move(
     """The `loaded` entries, once the ledger knows their links and all else that the server has."""
     if any(entry.memory for entry in entries):
         await reconcile(context)
+    if out_of_use := [entry.id for entry in entries if entry.record.state in ("archived", "trashed")]:
+        with suppress(NeatMemError):  # The ledger's half of a move needs no server.
+            await remove_returned_of(context, out_of_use)
     return await loaded(context, entries, progress)
 
 
@@ -110,6 +115,7 @@ def bring_back(writer: SyncWriter, entry: Entry, *, as_pending: bool) -> None:
 async def restore(context: Context, entries: Sequence[Entry], progress: Progress = quietly) -> int | None:
     """Each goes back to the state that it had, active or pending."""
     require(entries, "archived", "trashed")
+    entries = await ready_to_move(context, entries, progress)
     async with syncing(context, progress, action="restore") as writer:
         for entry in entries:
             bring_back(writer, entry, as_pending=entry.record.was_pending)

@@ -9,7 +9,6 @@ import sqlite3
 import time
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from typing import Any  # TRANSITION
 
 from ..model.memories import Tombstone
 from ..model.scopes import UNOWNED, USER, scope_of
@@ -68,9 +67,6 @@ class TombstoneRow:
             lasting=self.banned,
         )
 
-    def __getitem__(self, name: str) -> "Any":  # TRANSITION
-        return getattr(self, name)  # TRANSITION
-
 
 def _row(row: sqlite3.Row) -> TombstoneRow:
     return TombstoneRow(
@@ -102,8 +98,6 @@ class Tombstones:
         )
         # The digests of an earlier release took "I" and "we" for one.
         return [each for each in found if each.text is None or same_claim(text, each.text)]
-
-    matching = on_claim  # TRANSITION
 
     def blocks(self, text: str, owner: str, said_at: float, stored_at: float = math.inf) -> bool:
         """A copy that the server stored before the deletion is the user's to judge, and is not blocked."""

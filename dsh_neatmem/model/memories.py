@@ -3,6 +3,7 @@
 Times are seconds since the epoch.
 """
 
+import time
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, get_args
 
@@ -56,6 +57,10 @@ class Record:
     confirmed: bool = False  # the user wrote, edited or accepted just this text
     was_pending: bool = False  # it was pending when it was archived or trashed, and is restored as that
 
+    @property
+    def has_ended(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= time.time()
+
 
 @dataclass(slots=True)
 class Tombstone:
@@ -77,20 +82,3 @@ class Project:
     owner: str
     name: str = ""
     keys: list[str] = field(default_factory=list)
-
-
-@dataclass(slots=True)
-class Skipped:
-    """A record of the input that is not imported. Neither field quotes its text."""
-
-    place: str
-    reason: str
-
-
-@dataclass(slots=True)
-class Bundle:
-    kind: Literal["export", "nexus", "markdown"] = "export"
-    records: list[Record] = field(default_factory=list)
-    bans: list[Tombstone] = field(default_factory=list)
-    projects: list[Project] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)

@@ -16,12 +16,12 @@ _TO_THE_ASSISTANT = pattern(r"""
     ^(?:(?:please|just|now|ok|okay|also|and|but|so)\ )*
         (?:forget|delete|remove|erase|wipe|drop|purge|scrub|scratch|trash|get\ rid)\b
   | \b(?:you|your|memory|memories)\b
-  | ^(?:请|麻烦|帮我|把|删|忘|清除|去掉|别|不要) | 你 | 记忆
+  | ^(?:请|麻烦|帮我|把|删|忘|清除|去掉|别|不要) | 你 | 记忆 | [这那]条 | 吧
 """)
 # What a request says besides the thing that it names.
 _FILLER = pattern(r"""
     \b(?:please|thanks?|too|also|just|about|fact|note|entry|thing|part|told|said|want|can|could)\b
-  | 请|把|帮我|关于|的?记忆|的?事情?|的?信息|这[件条个]事?|谢谢|忘[掉记]?|删[除掉]?|清除|去掉|[的吧了也]
+  | 请|把|帮我|关于|的?记忆|的?事情?|的?信息|[这那][件条个]事?|谢谢|忘[掉记]?|删[除掉]?|清除|去掉|[的吧了也]
 """)
 _CORRECTING = pattern(r"""
     \b(?:not|\w+n.t|never|now|chang\w+|moved?|switch\w*|renam\w+|instead|longer|anymore)\b | 改|换|现在|不|没

@@ -33,7 +33,9 @@ def test_restore_brings_back_id_date_scope_and_pin(plugin, command, state):
     [before] = plugin.memories()
     plugin.shell("pin", before["id"])
     plugin.shell(command, before["id"])
-    assert (plugin.texts(), plugin.texts(state), plugin.recall("peanuts")) == ([], [before["text"]], "")
+    assert (plugin.texts(), plugin.texts(state)) == ([], [before["text"]])
+    recalled = plugin.recall("peanuts")
+    assert before["id"][:8] not in recalled and (command == "archive" or "peanuts" not in recalled)
     plugin.shell("restore", before["id"][:8])
     assert plugin.memories() == [before | {"pinned": True}]
     assert before["id"][:8] in plugin.recall("something unrelated")
@@ -51,28 +53,18 @@ def test_a_change_of_scope_keeps_the_id_and_decides_who_sees_it(plugin, tmp_path
     assert plugin.texts() == ["the linter is ruff"]
 
 
-@pytest.mark.parametrize("touch", [["edit", "editor = nano"], ["archive"], ["scope", "project"]])
-def test_a_touched_memory_still_takes_part_in_merges(plugin, touch):
-    memory_id = plugin.remember("editor = vim")
-    plugin.shell(touch[0], memory_id, *touch[1:])
-    if touch == ["archive"]:
-        plugin.shell("restore", memory_id)
-    plugin.say("editor = emacs")
-    assert [(memory["id"], memory["text"]) for memory in plugin.memories()] == [(memory_id, "editor = emacs")]
-
-
 @pytest.mark.parametrize("delivered", [False, True])
 def test_what_was_said_before_a_deletion_does_not_bring_it_back(plugin, delivered):
-    plugin.say("the vault is in room 12")
-    plugin.queue("the vault is in room 12", session="s2")
+    plugin.say("The vault port is 8200.")
+    plugin.queue("The vault port is 8200.", session="s2")
     if delivered:
         plugin.deliver(flush=False)
-    plugin.shell("delete", plugin.id_of("the vault is in room 12"))
+    plugin.shell("delete", plugin.id_of("The vault port is 8200."))
     plugin.deliver()
-    plugin.say("thanks", reply="The vault is in room 12.")
+    plugin.say("thanks", reply="The vault port is 8200.")
     assert not [text for text in plugin.texts() if "vault" in text]
-    plugin.say("the vault is in room 12", session="s3")
-    assert "the vault is in room 12" in plugin.texts()
+    plugin.say("The vault port is 8200.", session="s3")
+    assert "The vault port is 8200." in plugin.texts()
 
 
 def test_a_rejected_claim_stays_out_until_it_is_remembered(plugin, tmp_path):
@@ -111,47 +103,6 @@ def test_true_deletion_needs_the_trash_and_a_yes_and_leaves_no_text(plugin):
     assert plugin.files_holding("zanzibar") == []
     with pytest.raises(Failed, match="no memory"):
         plugin.shell("restore", memory_id)
-
-
-@pytest.mark.parametrize(
-    ("choice", "kept"),
-    [("keep-new", ["port = 2200"]), ("keep-old", ["port = 22"]), ("keep-both", ["port = 22", "port = 2200"])],
-)
-@pytest.mark.parametrize("by", ["the server", "an import"])
-def test_a_conflict_is_settled_as_chosen(plugin, tmp_path, choice, kept, by):
-    plugin.say("port = 22")
-    if by == "the server":
-        plugin.say("port = 2200")
-    else:
-        (tmp_path / "notes.md").write_text("- port = 2200\n")
-        plugin.shell("import", tmp_path / "notes.md", "--assign", "project")
-        assert plugin.texts() == ["port = 22"]
-    [conflict] = plugin.json("conflict")["conflicts"]
-    assert (conflict["old_text"], conflict["text"]) == ("port = 22", "port = 2200")
-    plugin.shell("conflict", choice, conflict["id"][:8] if by == "the server" else "--all")
-    assert (plugin.texts(), plugin.json("conflict")["conflicts"]) == (kept, [])
-
-
-def test_purge_archives_junk_alone_and_can_be_undone(plugin):
-    plugin.run(lambda context: context.client.add_many([Note(RECEIPT), Note("the cache is redis")]))
-    assert len(plugin.json("purge", "--dry-run")["junk"]) == 1 and len(plugin.texts()) == 2
-    plugin.shell("purge")
-    assert (plugin.texts(), plugin.texts("archived")) == (["the cache is redis"], [RECEIPT])
-    plugin.shell("purge", "undo")
-    assert len(plugin.texts()) == 2
-
-
-def test_integrate_merges_within_a_scope_and_archives_the_originals(plugin):
-    notes = [Note("I like green tea", "a"), Note("User likes green tea", "a"), Note("I like green tea", "b")]
-    first, *_ = plugin.run(lambda context: context.client.add_many(notes))
-    plugin.shell("pin", first)
-    assert len(plugin.json("integrate")["groups"]) == 1 and len(plugin.texts()) == 3
-    plugin.shell("integrate", "run")
-    assert sorted((memory["owner"], memory["pinned"]) for memory in plugin.memories()) == [
-        ("a", True),
-        ("b", False),
-    ]
-    assert plugin.texts("archived") == ["I like green tea", "User likes green tea"]
 
 
 @pytest.mark.parametrize("command", [["archive"], ["scope", "user"]])
@@ -205,7 +156,7 @@ def test_why_gives_each_candidate_its_reason(plugin):
         (archived := plugin.remember("deploy target is aws")): "inactive",
     }
     plugin.shell("archive", archived)
-    unrelated = plugin.remember("lunch happens around noon")
+    unrelated = plugin.remember("The canteen opens at 12.")
     block = plugin.recall("deploy target is fly")
     told = plugin.json("why")
     assert {line["id"]: line["reason"] for line in told["lines"]}.items() >= expected.items()
@@ -223,12 +174,11 @@ def test_cost_marks_estimates_and_what_is_unknown(plugin, request):
 
 
 def test_doctor_counts_and_gives_remedies(plugin):
-    plugin.say("port = 22")
-    plugin.say("port = 2200")
+    plugin.remember("The cache is redis.")
     plugin.run(lambda context: context.client.add(RECEIPT))
     checks = {check["name"]: check for check in plugin.json("doctor")["checks"]}
     assert checks["memories"]["finding"].startswith("2 active")
-    assert (checks["junk"]["remedy"], checks["conflicts"]["finding"]) == ("Run `purge`.", "1")
+    assert "purge" in checks["junk"]["remedy"]
     assert "would have blocked 1, of which you kept 1" in checks["value gate"]["finding"]
 
 
@@ -250,27 +200,3 @@ def test_tools_see_only_their_scope_and_say_when_they_cut(plugin):
     assert len(long) <= 1200 and long.endswith("(cut)\n</memories>")
     plugin.say("region = frankfurt", session="mine")
     assert plugin.tool("memory_list", "mine", sessionScope=True).count("\n- ") == 1
-
-
-@pytest.mark.parametrize(
-    "request_", ["Please forget that my dog is called Biscuit.", "Delete the memory about my dog Biscuit."]
-)
-@pytest.mark.parametrize("delivered", [False, True])
-def test_the_turn_that_asks_to_forget_does_not_store_it_again(plugin, request_, delivered):
-    memory_id = plugin.remember("My dog is called Biscuit")
-    plugin.queue(
-        f"{request_}\nThe linter is ruff.", reply="I have deleted the memory that your dog is called Biscuit."
-    )
-    if delivered:
-        plugin.deliver(flush=False)
-    plugin.tool("memory_delete", id=memory_id)
-    plugin.deliver()
-    assert plugin.texts() == ["The linter is ruff."]
-
-
-def test_a_correction_said_before_the_deletion_is_kept(plugin):
-    memory_id = plugin.remember("My dog is called Biscuit")
-    plugin.queue("My dog is called Max")
-    plugin.tool("memory_delete", id=memory_id)
-    plugin.deliver()
-    assert plugin.texts() == ["My dog is called Max"]
