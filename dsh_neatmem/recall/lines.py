@@ -97,6 +97,8 @@ def is_followed(record: Record) -> bool:
     """Whether the model is asked to follow it. Only the user's own word is, and only while it stands."""
     if record.kind != "rule" or record.speaker not in ("user", None):
         return False
+    if record.scope == "other":  # another client stored it, and may have called anything a rule
+        return False
     return record.outdated_by is None and not has_expired(record)
 
 

@@ -47,7 +47,7 @@ def test_help_is_given(line):
 
 
 def test_memory_alone_shows_the_briefing():
-    assert read("") == ("briefing", {"project": None})
+    assert read("") == ("briefing", {})
 
 
 @pytest.mark.parametrize(
