@@ -82,7 +82,8 @@ class Scheduler(threading.Thread):
             return False
         # Sorting comes first: until then, pasted text passes for the user's word.
         pipeline = self._service.pipeline
-        return pipeline.resorting.sort_next() or pipeline.outdating.compare_next()
+        give_way = self._service.traffic.wait_for_lull
+        return pipeline.resorting.sort_next(give_way) or pipeline.outdating.compare_next(give_way)
 
     def _merge(self) -> bool:
         """Finish dropping deleted entries from the word index, which a scrub has begun."""

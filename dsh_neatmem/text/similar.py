@@ -2,23 +2,18 @@
 
 import hashlib
 import re
-from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Generic, TypeVar
 
 from .characters import HAN, has_han
 from .claims import Terms, claim, is_personal, normal, singular, terms
-from .contradiction import Closeness, contradicts, tells_of_change, topics
 from .patterns import pattern
 from .sentences import split
 from .stopwords import STOP_WORDS
 
 __all__ = [
-    "ClaimIndex",
     "claim_digest",
     "claim_digests",
-    "contradicts",
     "digest",
     "merge",
     "near_duplicate_groups",
@@ -28,7 +23,6 @@ __all__ = [
     "words",
 ]
 
-Key = TypeVar("Key")
 
 _WORD = re.compile(rf"[{HAN}]+|[^\W{HAN}]+(?:[.'][^\W{HAN}]+)*[+#]*")
 _RECALLING = pattern(r"""
@@ -44,8 +38,6 @@ _YOU = pattern(r"""
     ^(?:(?:it|he|she|they)(?:'re)?\b|[他她它])|\byou(?:'re|'ve|r)?\b|[你您]
         |,?\ as\ you\ (?:mentioned|said|told\ me)(?:\ earlier|\ before)?$|[哦呀啊]$
 """)
-# An index compares a text with this many of the latest others, on each topic and among those of a change.
-_LATEST_COMPARED = 20
 
 
 def digest(text: str) -> str:
@@ -97,36 +89,6 @@ def merge(texts: Sequence[str]) -> str:
     """One text that says all that `texts` do: of each claim, the fullest wording."""
     wordings = [[texts[index].strip() for index in group] for group in _by_claim(texts)]
     return "\n".join(max(each, key=len) for each in wordings)
-
-
-class ClaimIndex(Generic[Key]):
-    """`same_claim` and `contradicts` against many texts, at the cost of a few."""
-
-    def __init__(self, closeness: Closeness | None = None) -> None:
-        self._closeness = closeness
-        self._claims: dict[Terms, Key] = {}
-        self._by_topic: dict[str, deque[tuple[Key, str]]] = {}
-        self._changes: deque[tuple[Key, str]] = deque(maxlen=_LATEST_COMPARED)
-        self._latest: deque[tuple[Key, str]] = deque(maxlen=10 * _LATEST_COMPARED)
-
-    def add(self, key: Key, text: str) -> None:
-        self._claims.setdefault(_claim(text), key)
-        self._latest.appendleft((key, text))
-        if tells_of_change(text):
-            self._changes.appendleft((key, text))
-        for topic in topics(text):
-            self._by_topic.setdefault(topic, deque(maxlen=_LATEST_COMPARED)).appendleft((key, text))
-
-    def same(self, text: str) -> Key | None:
-        """The first text added that makes the same claim."""
-        return self._claims.get(_claim(text))
-
-    def contradicted(self, text: str) -> Key | None:
-        """A text that this one contradicts. Among those on one topic, the later added comes first."""
-        candidates = [entry for topic in sorted(topics(text)) for entry in self._by_topic.get(topic, ())]
-        # A change is told in few words, and may share no topic with what it ends.
-        candidates += self._latest if tells_of_change(text) else self._changes
-        return next((key for key, other in candidates if contradicts(text, other, self._closeness)), None)
 
 
 def _bare_claim(text: str) -> Terms:

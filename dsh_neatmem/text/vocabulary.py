@@ -2,19 +2,6 @@
 
 from .patterns import word_set
 
-FUNCTION_WORDS = word_set("""
-    a about above after again all almost already also always am an and another any anyone anything are as
-    at be because been before being below between both but by can can't cannot could did didn't do does
-    doesn't don't done down during each either else enough even ever every everyone everything for from
-    had has have having he her here hers him his how i i'd i'll i'm i've if in inside into is isn't it its
-    just least less may me might mine more most much must my myself neither never no nobody nor not
-    nothing now of off often on once one only onto or other our out over own per please quite rather
-    really same shall she should since so some someone something somewhere still such than that the their
-    them then there these they this those though through to too under until up upon us very via was we
-    we'll we're we've were what whatever when where whether which while who whose why will with within
-    without won't would yes yet you you'll you're you've your yours yourself
-""")
-
 EVERYDAY_WORDS = word_set("""
     able accept access account across act action active actual add address admin advice afternoon age ago
     agree ahead allow alone along amount answer api app appear application apply approach area argument

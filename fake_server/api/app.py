@@ -93,7 +93,8 @@ def _route(service: Service, endpoint: Endpoint, limiter: anyio.CapacityLimiter)
         try:
             body = await _read_body(request)
             # A caller's deadline holds: the handler then finishes by itself.
-            with service.priority.searching() if endpoint.is_search else nullcontext():
+            priority = service.priority.searching() if endpoint.is_search else nullcontext()
+            with service.traffic.request(), priority:
                 return await anyio.to_thread.run_sync(
                     handle, request, body, abandon_on_cancel=True, limiter=limiter
                 )

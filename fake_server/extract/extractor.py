@@ -82,7 +82,7 @@ class Extractor:
             retention.release_thread(db, group[0]["thread"], is_resting=False)
             messages.advance_cursor(db, group[0]["thread"], group[-1]["seq"])
         # At once, since the next exchange may say again what this one has outdated.
-        self._outdating.compare(row["doc"] for row in added)
+        self._outdating.compare([row["doc"] for row in added], self._priority.give_way)
         return added
 
     def _read(

@@ -1,41 +1,42 @@
 """Links each memory to the later one that outdates it. No text is ever overwritten."""
 
+import logging
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from dsh_neatmem.text.contradiction import Closeness, outdates
 from fake_server.extract.exchange import ASSISTANT, USER
 from fake_server.extract.models import Models
-from fake_server.priority import Priority
 from fake_server.store import links, memories, rivals
 from fake_server.store.database import Database
 
-_BATCH = 100
+log = logging.getLogger("fake_server")
+
+_BATCH = 25
 
 
 class Outdating:
     """Works through the store's queue of uncompared memories. Several processes may do so at once."""
 
-    def __init__(self, database: Database, models: Models, priority: Priority) -> None:
+    def __init__(self, database: Database, models: Models) -> None:
         self._database = database
         self._models = models
-        self._priority = priority
 
-    def compare_next(self) -> bool:
+    def compare_next(self, give_way: Callable[[], None]) -> bool:
         """Compare a batch of the queue. False if it was empty."""
         with self._database.read() as db:
             docs = [
                 doc for (doc,) in db.execute("SELECT doc FROM uncompared ORDER BY doc LIMIT ?", (_BATCH,))
             ]
-        self.compare(docs)
+        self.compare(docs, give_way)
         return bool(docs)
 
-    def compare(self, docs: Iterable[int]) -> None:
+    def compare(self, docs: Iterable[int], give_way: Callable[[], None]) -> None:
         """Compare those of these memories that wait for it. The store is locked only to write the links."""
         compared = []
         clashes: list[tuple[sqlite3.Row, sqlite3.Row]] = []
         for doc in docs:
-            self._priority.give_way()
+            give_way()
             with self._database.read() as db:
                 row = db.execute(
                     "SELECT * FROM uncompared JOIN memories USING (doc) WHERE doc = ?", (doc,)
@@ -44,8 +45,13 @@ class Outdating:
                     continue
                 candidates = [] if row["outdated_by"] else rivals.candidates(db, row)
             compared.append((doc,))
-            if candidates:
-                clashes += _clashes(row, candidates, self._models.understanding().closeness)
+            if not candidates:
+                continue
+            closeness = self._models.understanding().closeness
+            try:
+                clashes += _clashes(row, candidates, closeness)
+            except Exception as error:  # One memory must not hold up the rest.
+                log.warning("Memory %s could not be compared with others: %s", row["id"], type(error))
         if not compared:
             return
         with self._database.write(durable=False) as db:

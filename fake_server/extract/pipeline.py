@@ -14,6 +14,6 @@ class Pipeline:
         self, database: Database, embedder: Embedder, priority: Priority, *, has_model: bool
     ) -> None:
         self.models = Models(embedder, is_configured=has_model)
-        self.outdating = Outdating(database, self.models, priority)
+        self.outdating = Outdating(database, self.models)
         self.extractor = Extractor(database, self.models, self.outdating, priority)
-        self.resorting = Resorting(database, self.models, priority)
+        self.resorting = Resorting(database, self.models)

@@ -3,18 +3,21 @@
 Only a memory's kind, speaker, strength and expiry change. One with no source stays as it is.
 """
 
+import logging
 import sqlite3
+from collections.abc import Callable
 
 from fake_server.extract.exchange import ASSISTANT, USER, Verdict
 from fake_server.extract.models import Models
 from fake_server.extract.storing import filing
 from fake_server.extract.verdicts import judge_memory
 from fake_server.judge.judge import Judge
-from fake_server.priority import Priority
 from fake_server.store import exchanges, memories, rivals, sources
 from fake_server.store.database import Database
 
-_BATCH = 20
+log = logging.getLogger("fake_server")
+
+_BATCH = 10
 # The user's own words first, since the briefing waits for them.
 _NEXT = """
     SELECT * FROM unsorted CROSS JOIN memories USING (doc) WHERE (NOT awaits_model OR :has_model)
@@ -23,13 +26,12 @@ _NEXT = """
 
 
 class Resorting:
-    def __init__(self, database: Database, models: Models, priority: Priority) -> None:
+    def __init__(self, database: Database, models: Models) -> None:
         self._database = database
         self._models = models
-        self._priority = priority
         self._has_users_own = True
 
-    def sort_next(self) -> bool:
+    def sort_next(self, give_way: Callable[[], None]) -> bool:
         """Sort a batch. False if there is none to sort now."""
         with self._database.read() as db:
             if not db.execute("SELECT 1 FROM unsorted").fetchone():
@@ -38,9 +40,12 @@ class Resorting:
             return False
         understanding = self._models.understanding()
         rows = self._next_batch(has_model=not understanding.lacks_model)
-        verdicts = [self._judge(row, understanding.judge) for row in rows]
         if not rows:
             return False
+        verdicts = []
+        for row in rows:
+            give_way()
+            verdicts.append(self._judge(row, understanding.judge))
         with self._database.write(durable=False) as db:
             for row, verdict in zip(rows, verdicts, strict=True):
                 _file(db, row, verdict, awaits_model=understanding.lacks_model)
@@ -56,13 +61,16 @@ class Resorting:
             return db.execute(_NEXT, params | {"users_own": False}).fetchall()
 
     def _judge(self, row: sqlite3.Row, judge: Judge) -> Verdict | None:
-        self._priority.give_way()
         # The turn of a quoted conversation was known for one by messages that are no longer kept.
         if row["speaker"] not in (USER, ASSISTANT) or not row["turn"]:
             return None
         with self._database.read() as db:
             exchange = exchanges.gather(db, sources.of(db, row["id"]))
-        return judge_memory(row["text"], row["speaker"], exchange.as_read() if exchange else None, judge)
+        try:
+            return judge_memory(row["text"], row["speaker"], exchange.as_read() if exchange else None, judge)
+        except Exception as error:  # One memory must not hold up the rest.
+            log.warning("Memory %s could not be sorted, and stays as it is: %s", row["id"], type(error))
+            return None
 
 
 def _file(db: sqlite3.Connection, row: sqlite3.Row, verdict: Verdict | None, *, awaits_model: bool) -> None:

@@ -9,8 +9,10 @@ from fake_server.text.terms import topical
 
 _PER_TOPIC = 30
 # Rules and changes are worded freely, so they meet more candidates. A project has about a hundred rules.
-_NEWEST = 200
-_SHARING_TERMS = 200
+_NEWEST_RULES = 200
+_NEWEST_FACTS = 50
+_NEWEST_CHANGES = 30
+_SHARING_TERMS = 50
 _IS_ENROLLED = "EXISTS (SELECT 1 FROM topics WHERE topics.doc = memories.doc)"
 
 
@@ -43,10 +45,10 @@ def candidates(db: sqlite3.Connection, row: sqlite3.Row) -> list[sqlite3.Row]:
     """The current memories of the same scope that this one might contradict, newest first."""
     scope = row["scope"]
     docs = on_topic(db, scope, row["text"])
-    docs += _newest(db, scope, "announces_change", "doc")
+    docs += _newest(db, scope, "announces_change", "doc", _NEWEST_CHANGES)
     if row["kind"] == "rule" or row["announces_change"]:
-        docs += _newest(db, scope, "kind = 'rule'", "updated")
-        docs += _newest(db, scope, "kind = 'fact'", "updated")
+        docs += _newest(db, scope, "kind = 'rule'", "updated", _NEWEST_RULES)
+        docs += _newest(db, scope, "kind = 'fact'", "updated", _NEWEST_FACTS)
         docs += words.sharing_terms(db, topical(row["text"]))[:_SHARING_TERMS]
     return db.execute(
         "SELECT * FROM memories WHERE doc IN (SELECT value FROM json_each(?)) AND doc != ? AND +scope = ?"
@@ -55,9 +57,9 @@ def candidates(db: sqlite3.Connection, row: sqlite3.Row) -> list[sqlite3.Row]:
     ).fetchall()
 
 
-def _newest(db: sqlite3.Connection, scope: int, condition: str, order: str) -> list[int]:
+def _newest(db: sqlite3.Connection, scope: int, condition: str, order: str, count: int) -> list[int]:
     query = f"SELECT doc FROM memory_rows WHERE scope = ? AND {condition} ORDER BY {order} DESC LIMIT ?"
-    return [doc for (doc,) in db.execute(query, (scope, _NEWEST))]
+    return [doc for (doc,) in db.execute(query, (scope, count))]
 
 
 def _tells_of_change(text: str) -> bool:

@@ -4,7 +4,8 @@ It goes by form: the two must speak of the same thing, and differ in a denial or
 
 grammar.py       the function words of both languages, and the shapes of values
 assertions.py    reads a sentence into its words, with the place where its value stands
-clashes.py       the ways in which two assertions clash
+clashes.py       the ways in which two assertions clash: a denial, another amount, another choice
+amounts.py, choices.py, subjects.py    the rules for those
 alternatives.py  whether two words are choices for one place, as npm and yarn are
 naming.py        rules that give names a prefix or a suffix
 """

@@ -1,5 +1,6 @@
 """Reads one sentence into what it asserts: its words, and the place where its value stands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import takewhile
@@ -183,8 +184,8 @@ def read_words(text: str) -> list[Word]:
 def _is_name(written: str, *, is_first: bool, in_chinese: bool) -> bool:
     if has_han(written):
         return False
-    if in_chinese or not written.isalpha():
-        return "-" not in written or any(map(str.isdigit, written)) or in_chinese
+    if in_chinese or not written.replace("-", "").isalpha():  # It has a digit or a sign, as code does.
+        return True
     return not written.islower() and not is_first
 
 
@@ -209,3 +210,7 @@ def _without_auxiliaries(words: list[Word]) -> tuple[Word, ...]:
                 continue
         kept.append(word)
     return tuple(kept)
+
+
+def stems_of(words: Sequence[Word]) -> frozenset[str]:
+    return frozenset(word.stem for word in words if word.shape != LINK)

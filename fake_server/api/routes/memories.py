@@ -81,7 +81,7 @@ def _compare(service: Service, written: list[sqlite3.Row]) -> None:
     with service.database.read() as db:
         has_rivals = any(rivals.candidates(db, row) for row in written)
     if has_rivals:
-        service.pipeline.outdating.compare(row["doc"] for row in written)
+        service.pipeline.outdating.compare([row["doc"] for row in written], service.priority.give_way)
 
 
 @route("POST", "/v1/memories/")
