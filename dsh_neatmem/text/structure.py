@@ -39,6 +39,7 @@ _MARKERS = {
 }
 _SETTING = re.compile(r"(?:export )?[\w.-]{2,40} ?= ?[^\s=(\[{;]{1,100}")
 _BOLD = re.compile(r"\*\*(\S[^*]*)\*\*")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
 _RULER = re.compile(r"[-=*_]{3,}")
 _OPENS_LIKE_PROSE = re.compile(r"[A-Za-z]+(?:'\w+)?,? [A-Za-z'’]+,? [^=]*$|[^=]*[^\x00-\x7f]{2}")
 # Editors and mail programs wrap at 72 to 80 columns, so a line that they broke is at least this long.
@@ -67,6 +68,8 @@ def _paragraphs(message: str) -> Iterator[tuple[list[str], bool]]:
             held, fence = [], ""
         elif fence:
             held.append(raw)
+        elif len(held) == 1 and _UNDERLINE.fullmatch(raw) and len(held[0]) <= 2 * len(raw):
+            held = [f"# {held[0]}"]
         elif mark or not raw.strip() or _RULER.fullmatch(raw.strip()):
             if held:
                 yield held, False

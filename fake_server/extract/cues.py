@@ -15,7 +15,8 @@ _OPENERS = pattern(r"""
 # Where a person turns from the task in hand to something else.
 ASIDE = pattern(r"""
     \b(?:(?:oh,?\ )?(?:and\ )?(?:btw|by\ the\ way|fyi|one\ more\ thing|from\ now\ on|going\ forward|next\ time
-        |in\ (?:the\ )?future|as\ a\ rule|in\ general|remember[,:]|remember\ that|note:|rule:|reminder:)
+        |in\ (?:the\ )?future(?=,|\ (?:please|always|never|use|do))
+        |as\ a\ rule|in\ general|remember[,:]|remember\ that|note:|rule:|reminder:)
       | oh,?\ and\b | (?<!\bwe\ )(?<!\bi\ )also\b | p\.?s[.:\ ])
   | 另外|对了|还有[，,]|顺便|记住|今后|(?<![\u3400-\u9fff])以后
 """)
@@ -42,9 +43,17 @@ _STANDING = pattern(r"""
 """)
 _POLITE = pattern(r"^(?:[^,]{1,20},\ )?(?:can|could|would|will)\ (?:you|we)\b|能不能|可不可以|可以|好吗|行吗")
 _FOR_NOW = pattern(r"""
-    \b(?:for\ now|for\ the\ (?:moment|time\ being)|temporarily|this\ (?:time|once))\b | 暂时|暫時|这次
+    \b(?:for\ now|for\ the\ (?:moment|time\ being)|temporarily|this\ (?:time|once))\b
+  | \b(?:in|for)\ this\ (?:pr|task|change|commit|fix|step|ticket)\b | 暂时|暫時|这次|^先[别不]
 """)
 _PLEASE = pattern(r"\b(?:please|pls|help\ me|(?:can|could)\ you)\b|[，,]\s*(?:请|帮我|麻烦|给我|推荐)")
+_OPEN_QUESTION = pattern(r"\b(?:what|which)\b|^(?:where|who|when|how)\b|什么|哪|多少|多久|怎么|几|谁")
+_WHICH = pattern(r"\b(?:which|prefer\w*|pick|choose)\b|哪|选|倾向")
+_SPEAKER = pattern(r"(?:i|we|my|our|always|never)\b|我|咱|以后|今后")
+_PRONOUN = pattern(r"\b(?:it|them)\b|它")
+_POINTS_AHEAD = pattern(r"\b(?:these|following|below)\b|以下|如下|下列|下面|这些")
+_SUPPOSES = pattern(r"(?:suppose|supposing|imagine|pretend|hypothetically|let['’]?s\ say)\b|假设|假装|设想")
+_STILL = pattern(r"\b(?:still|same|no\ (?:change|difference|improvement))\b|还是|仍然|依然|依旧|没有?变化")
 _LEANS_BACK = pattern(r"""
     (?:it|its|they|them|their|he|she|his|her|that|these|those|which|but|because|so|otherwise|unless|except
        |then|both|this(?!\ (?:repo|project|codebase|team)))\b
@@ -59,6 +68,9 @@ _EARLY_PRONOUN = pattern(r"""
     (?:[\w']+\ ){0,3}(?:them|they|their|it(?!'s|\ is)|(?:do|use)\ (?:that|this|so)(?=\W*$|\ again))\b
   | .{0,8}(?:它|这样|这么|那样)
 """)
+_SCOPE = pattern(
+    r"(?:only\ )?(?:for|in|on|about|regarding)(?:\ [\w/-]+){1,4}(?:\ only)?[.:]?|(?:关于|对于)[^，,]+"
+)
 _SUBORDINATE = pattern(r"""
     (?:if|when(?:ever)?|while|before|after|once|unless|until|for|in|on|at|with|from|to|every|each
   | any\ ?time)\b
@@ -116,6 +128,36 @@ def says_please(sentence: str) -> bool:
     return bool(_PLEASE.search(sentence))
 
 
+def is_open_question(question: str) -> bool:
+    """Whether it asks for more than a yes or a no."""
+    return bool(_OPEN_QUESTION.search(question))
+
+
+def asks_which(question: str) -> bool:
+    return bool(_WHICH.search(question))
+
+
+def opens_with_speaker(clause: str) -> bool:
+    return bool(_SPEAKER.match(clause))
+
+
+def has_pronoun(text: str) -> bool:
+    return bool(_PRONOUN.search(text))
+
+
+def points_ahead(sentence: str) -> bool:
+    """Whether it speaks of what comes after it: "Never do any of these."."""
+    return bool(_POINTS_AHEAD.search(sentence))
+
+
+def supposes(sentence: str) -> bool:
+    return bool(_SUPPOSES.match(sentence))
+
+
+def says_still(sentence: str) -> bool:
+    return bool(_STILL.search(sentence))
+
+
 def leans_back(sentence: str) -> bool:
     """Whether it opens with a word that points to the sentence before."""
     return bool(_LEANS_BACK.match(sentence))
@@ -129,6 +171,10 @@ def qualifies(sentence: str) -> bool:
 def lacks_subject(sentence: str) -> bool:
     """Whether a pronoun stands for the thing that it is about: "Always end them with _x"."""
     return bool(_EARLY_PRONOUN.match(sentence))
+
+
+def is_scope(sentence: str) -> bool:
+    return bool(_SCOPE.fullmatch(sentence))
 
 
 def is_subordinate(clause: str) -> bool:

@@ -1,29 +1,31 @@
 """What the user decided in answer to the assistant: the choice first, then its reason and its subject."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import re
+from dataclasses import dataclass, replace
 
 from dsh_neatmem.text.characters import has_han
 from dsh_neatmem.text.patterns import pattern
-from fake_server.extract import cues, options, packing
+from fake_server.extract import cues, options, packing, picks
 from fake_server.extract.message import UserMessage
 from fake_server.extract.options import Question
 from fake_server.extract.parts import lines_of, parts_of
 from fake_server.extract.sorting import Piece, Use
 from fake_server.judge.judge import Judge
-from fake_server.judge.labels import RULES, Label
+from fake_server.judge.labels import RULES, SMALL_TALK, TASKS, Label
 from fake_server.judge.wording import tokens_of
 from fake_server.text.ends import list_ends
-from fake_server.text.terms import meaningful
+from fake_server.text.terms import meaningful, topical
 
 _SHORT_ANSWER_TOKENS = 9
 _CHOICE_CHARS = 240
 _SUBJECT_CHARS = 150
 _READ_SENTENCES = 6
-# Set by reading the mistakes on real conversations.
+# "Which do you prefer?" has one topical word, and names no subject.
+_SUBJECT_TERMS = 2
+# Set by reading the mistakes on the tuning part of the real conversations.
 _DECISION = 0.35
 _INQUIRY = 0.5
-_PROPOSAL = 0.7
+_PROPOSAL = 0.6
 _NO_ANSWER = 0.75
 
 _YES = pattern(r"""
@@ -31,124 +33,156 @@ _YES = pattern(r"""
   | 好|可以|行|对|是|嗯|同意|没问题|要
 """)
 _NO = pattern(r"(?:n|no|nope|nah|never)\b|不|别|否|没有")
-_REFUSAL = pattern(r"(?:no|nope|nah)[,.!]\s*|不[了用要行]?[，,。]\s*")
-_OPEN_QUESTION = pattern(r"\b(?:wh(?:at|ich|ere|o|en)|how)\b|什么|哪|多少|多久|怎么|几|谁")
+_REFUSAL = pattern(r"(?:no|nope|nah)(?:\ thanks)?[,.!]\s*|不[了用要行]?[，,。]\s*")
+_PURPOSE = pattern(r"\bfor\ (?:the|your|our)\ [a-z]+(?:\ (?!i\b|we\b|is\b)[a-z]+){0,2}")
+_FIRST_CLAUSE = re.compile(r"[^,，]*")
 
 
-def with_decisions(message: UserMessage, previous_reply: str, task: str, judge: Judge) -> UserMessage:
-    """The message with each answer spelled out. `task` is what the user had asked for before."""
-    pieces = _without_bare_refusal(message.pieces)
-    if not pieces or not previous_reply:
-        return message
-    questions = options.closing_questions(previous_reply)
-    if len(questions) > 1 and len(questions) == len(pieces):
-        answers = [
-            _answer(piece, [], question, task, judge)
-            for piece, question in zip(pieces, questions, strict=True)
-        ]
-        return replace(
-            message, pieces=[answer or piece for answer, piece in zip(answers, pieces, strict=True)]
-        )
-    first, *rest = pieces
-    reasons = [piece for piece in rest[:1] if _can_be_reason(piece)]
-    question = questions[-1] if questions else None
-    decision = (
-        (question and _answer(first, reasons, question, task, judge))
-        or _own_choice(first, reasons, task)
-        or _agreement(first, previous_reply, task, judge)
-    )
-    if decision is None:
-        return message
-    unused = [piece for piece in rest if piece.text not in decision.text]
-    return replace(message, pieces=[decision, *unused])
+@dataclass(frozen=True)
+class _Choice:
+    text: str
+    subject: str
+    use: Use = Use.FACT
+    overrules: bool = False
 
 
-def _without_bare_refusal(pieces: Sequence[Piece]) -> Sequence[Piece]:
-    """In "No. Let's use RQ.", the answer is the second sentence."""
+def with_decision(message: UserMessage, previous_reply: str, task: str, judge: Judge) -> UserMessage:
+    """The message with its opening answer spelled out. `task` is what the user had asked for before."""
+    pieces = list(message.pieces)
+    # In "No. Let's use RQ.", the answer is the second sentence.
     if len(pieces) > 1 and _REFUSAL.fullmatch(pieces[0].text) and _is_decision(pieces[1]):
-        return pieces[1:]
-    return pieces
+        pieces[:2] = [replace(pieces[1], text=packing.joined([pieces[0].text, pieces[1].text]))]
+    if not pieces or not previous_reply or not _may_decide(pieces[0]):
+        return message
+    first, *rest = pieces
+    task = options.without_options(task)
+    question = options.closing_question(previous_reply)
+    choice = _answer(first, question, task, judge) if question else None
+    choice = choice or _own_choice(first, previous_reply, task, judge)
+    if choice is None:
+        return message
+    sentences = [choice.text]
+    if rest and _can_be_reason(rest[0]):
+        sentences.append(rest.pop(0).text)
+    decision = replace(
+        first,
+        text=packing.shortened(packing.joined(sentences), _CHOICE_CHARS),
+        subject=packing.shortened(choice.subject, _SUBJECT_CHARS),
+        use=choice.use,
+    )
+    return replace(message, pieces=[decision, *rest], is_rejection=choice.overrules)
+
+
+def _may_decide(piece: Piece) -> bool:
+    if piece.use in (Use.FORGETTING, Use.PRETENCE) or cues.is_question(piece.text):
+        return False
+    return _is_decision(piece) or _is_short(_first_clause(piece.text))
 
 
 def _is_decision(piece: Piece) -> bool:
-    return piece.chances.of(Label.DECISION) >= _DECISION and not cues.is_question(piece.text)
+    return piece.chances.of(Label.DECISION) >= _DECISION
 
 
-def _is_short(piece: Piece) -> bool:
-    return len(tokens_of(piece.text)) <= _SHORT_ANSWER_TOKENS and not cues.is_question(piece.text)
+def _is_short(text: str) -> bool:
+    return len(tokens_of(text)) <= _SHORT_ANSWER_TOKENS
+
+
+def _first_clause(text: str) -> str:
+    return _FIRST_CLAUSE.findall(_without_refusal(text))[0]
+
+
+def _without_refusal(text: str) -> str:
+    refusal = _REFUSAL.match(text)
+    return text[refusal.end() :] if refusal else text
 
 
 def _can_be_reason(piece: Piece) -> bool:
     if piece.use is Use.RULE:
-        return not cues.is_standing(piece.text) and piece.chances.likeliest is not Label.USER_RULE
+        return not cues.is_standing(piece.text) and not piece.is_set_off
+    if piece.use in (Use.FACT, Use.ACCOUNT):
+        return not piece.is_set_off
     is_statement = piece.chances.likeliest in (Label.REMARK, Label.PROBLEM) or cues.leans_back(piece.text)
-    return piece.use in (Use.FACT, Use.ACCOUNT) or (is_statement and piece.use in (Use.TASK, Use.NONE))
+    return is_statement and piece.use in (Use.TASK, Use.NONE)
 
 
-def _answer(
-    piece: Piece, reasons: Sequence[Piece], question: Question, task: str, judge: Judge
-) -> Piece | None:
-    if piece.use in (Use.FORGETTING, Use.PRETENCE) or not (_is_short(piece) or _is_decision(piece)):
+def _answer(piece: Piece, question: Question, task: str, judge: Judge) -> _Choice | None:
+    subject = question.subject
+    if task and len(topical(subject)) < _SUBJECT_TERMS:
+        subject = task
+    if option := picks.by_place(piece.text, question.options):
+        reason = piece.text.removeprefix(_first_clause(piece.text)).lstrip(",， ")
+        return _Choice(packing.joined(filter(None, [option, reason])), subject)
+    # "Still empty" reports on the work, even if the question had those words.
+    if not question.text or (cues.says_still(piece.text) and not _is_decision(piece)):
         return None
-    subject = question.subject or task
-    if option := options.picked_by_number(piece.text, question.options):
-        return _decided(piece, option, reasons, subject, Use.FACT)
-    if options.picked_by_name(piece.text, question.options):
-        return _decided(piece, _spelled_out(piece.text, question), reasons, subject, Use.FACT)
-    is_open = bool(question.options or _OPEN_QUESTION.search(question.text))
-    is_yes_or_no = bool(_YES.match(piece.text) or _NO.match(piece.text))
-    is_for_every_time = cues.is_standing(piece.text) or cues.is_standing(question.text)
-    is_bare = is_yes_or_no or not meaningful(piece.text)
-    if is_for_every_time and is_bare and _is_short(piece) and not is_open:
-        return _decided(piece, piece.text, reasons, question.text, Use.RULE)
-    if judge.chance(question.text, Label.INQUIRY) < _INQUIRY:
+    if named := picks.by_name(_first_clause(piece.text), question.options):
+        return _named(piece, named, question, subject)
+    if question.options or cues.is_open_question(question.text):
+        is_answer = _is_decision(piece) or _is_bare_value(piece)
+        if is_answer and judge.chance(question.text, Label.INQUIRY) >= _INQUIRY:
+            return _Choice(_without_refusal(piece.text), subject)
         return None
-    if is_open and (_is_decision(piece) or _is_bare_value(piece)):
-        return _decided(piece, _REFUSAL.sub("", piece.text, 1), reasons, subject, Use.FACT)
-    if not is_open and is_yes_or_no and _is_short(piece) and not _is_decision(piece):
-        return _decided(piece, piece.text, reasons, question.text, Use.FACT)
-    return None
+    return _yes_or_no(piece, question.text, judge)
 
 
-def _spelled_out(answer: str, question: Question) -> str:
-    """The option in full, if the answer only names it."""
-    option = options.picked_by_name(answer, question.options) or answer
-    is_only_its_name = meaningful(answer) < meaningful(option) and bool(question.subject)
-    return option if is_only_its_name else answer
+def _named(piece: Piece, named: list[str], question: Question, subject: str) -> _Choice:
+    # "Remove it" means nothing without the whole question, refused option and all.
+    if not question.subject and cues.has_pronoun(_first_clause(piece.text)):
+        return _Choice(piece.text, question.text)
+    is_only_its_name = len(named) == 1 and meaningful(piece.text) < meaningful(named[0])
+    if is_only_its_name and question.subject:
+        return _Choice(named[0], subject)
+    return _Choice(_without_refusal(piece.text), subject)
 
 
 def _is_bare_value(piece: Piece) -> bool:
     """Whether it is a name or a value, as against a new request or "no idea"."""
-    if not _is_short(piece) or not meaningful(piece.text) or piece.use is Use.RULE:
+    if not _is_short(piece.text) or not meaningful(piece.text) or piece.use is Use.RULE:
         return False
     if len(tokens_of(piece.text)) == 1:
         return piece.chances.of(Label.ACCEPTANCE) < _NO_ANSWER
-    others = (Label.REQUEST, Label.QUESTION, Label.PROBLEM, Label.CHATTER, Label.ACCEPTANCE, Label.REJECTION)
-    return piece.chances.of(*others, *RULES) < _NO_ANSWER and piece.chances.likeliest is not Label.USER_FACT
+    if piece.chances.likeliest is Label.USER_FACT:
+        return False
+    return piece.chances.of(*TASKS, *SMALL_TALK, *RULES) < _NO_ANSWER
 
 
-def _own_choice(piece: Piece, reasons: Sequence[Piece], task: str) -> Piece | None:
-    if not _is_decision(piece) or piece.use not in (Use.FACT, Use.RULE):
+def _yes_or_no(piece: Piece, question: str, judge: Judge) -> _Choice | None:
+    is_yes_or_no = bool(_YES.match(piece.text) or _NO.match(piece.text))
+    if not _is_short(piece.text) or (meaningful(piece.text) and not is_yes_or_no):
         return None
-    refusal = _REFUSAL.match(piece.text)
-    choice = piece.text[refusal.end() :] if refusal else piece.text
-    # A long sentence names its own subject, and may have nothing to do with the task before it.
-    subject = task if refusal or _is_short(piece) else ""
-    return _decided(piece, choice, reasons, subject, Use.FACT)
-
-
-def _agreement(piece: Piece, previous_reply: str, task: str, judge: Judge) -> Piece | None:
-    if not (_is_short(piece) and _YES.match(piece.text) and piece.chances.likeliest is Label.ACCEPTANCE):
-        return None
-    for part in list_ends(parts_of(lines_of(previous_reply)), _READ_SENTENCES):
-        if not part.items and judge.chance(part.text, Label.PROPOSAL) >= _PROPOSAL:
-            proposal = packing.shortened(part.text, _CHOICE_CHARS - len("Agreed: “”"))
-            choice = f"同意：“{proposal}”" if has_han(proposal) else f"Agreed: “{proposal}”"
-            return _decided(piece, choice, [], task, Use.FACT)
+    if cues.is_standing(piece.text) or (is_yes_or_no and cues.is_standing(question)):
+        return _Choice(piece.text, question, Use.RULE)
+    if is_yes_or_no and not _is_decision(piece) and judge.chance(question, Label.INQUIRY) >= _INQUIRY:
+        return _Choice(piece.text, question)
     return None
 
 
-def _decided(piece: Piece, choice: str, reasons: Sequence[Piece], subject: str, use: Use) -> Piece:
-    text = packing.shortened(packing.joined([choice, *(reason.text for reason in reasons)]), _CHOICE_CHARS)
-    subject = packing.shortened(subject, _SUBJECT_CHARS)
-    return replace(piece, text=text, use=use, subject=subject)
+def _own_choice(piece: Piece, previous_reply: str, task: str, judge: Judge) -> _Choice | None:
+    """A choice that answers no question: it overrules a proposal, agrees to one, or stands by itself."""
+    choice = _without_refusal(piece.text)
+    is_refusal = choice != piece.text
+    is_decision = _is_decision(piece) and piece.use in (Use.FACT, Use.RULE)
+    is_agreement = _is_short(choice) and _YES.match(choice) and piece.chances.likeliest is Label.ACCEPTANCE
+    proposal = _proposal_in(previous_reply, judge) if is_refusal or is_agreement else ""
+    subject = task or "".join(_PURPOSE.findall(proposal)[:1])
+    if is_refusal and (is_decision or (proposal and _names_another(piece))):
+        return _Choice(choice, subject, overrules=True)
+    if is_agreement and proposal:
+        return _Choice(f"同意：“{proposal}”" if has_han(proposal) else f"Agreed: “{proposal}”", task)
+    if is_decision:
+        # A long sentence names its own subject, and may have nothing to do with the task before it.
+        return _Choice(choice, task if _is_short(choice) else "")
+    return None
+
+
+def _names_another(piece: Piece) -> bool:
+    """Whether a refusal goes on to name something, as against "no, that won't work"."""
+    choice = _without_refusal(piece.text)
+    return bool(topical(choice)) and not cues.leans_back(choice) and not _NO.match(choice)
+
+
+def _proposal_in(reply: str, judge: Judge) -> str:
+    for part in list_ends(parts_of(lines_of(reply)), _READ_SENTENCES):
+        if not part.items and judge.chance(part.text, Label.PROPOSAL) >= _PROPOSAL:
+            return packing.shortened(part.text, _CHOICE_CHARS - len("Agreed: “”"))
+    return ""

@@ -11,7 +11,7 @@ from dataclasses import replace
 from dsh_neatmem.text.cues import is_worded_as_rule, speaks_of_the_user
 from fake_server.extract import cues
 from fake_server.extract.sorting import Piece, Use
-from fake_server.judge.labels import FACTS, RULES, Label
+from fake_server.judge.labels import INFORMATIVE, RULES, Label
 from fake_server.text.terms import topical
 
 # Set on the tuning part of the real conversations. People tack a rule on at the end, so less is asked there.
@@ -42,14 +42,38 @@ def reconsidered(pieces: Sequence[Piece], *, has_error: bool) -> list[Piece]:
             )
         else:
             is_doubtful = False
-        settled.append(replace(piece, use=Use.TASK) if is_doubtful else piece)
+        if is_doubtful:
+            settled.append(replace(piece, use=Use.TASK))
+        elif has_problem and _is_passing_taste(piece):
+            settled.append(replace(piece, use=Use.ACCOUNT))
+        else:
+            settled.append(piece)
     return settled
+
+
+def as_acted_on(pieces: Sequence[Piece]) -> list[Piece]:
+    """The pieces of a message that seemed to set no task, given that the assistant went and did some work."""
+    return [replace(piece, use=Use.TASK) if _may_be_task(piece) else piece for piece in pieces]
+
+
+def _may_be_task(piece: Piece) -> bool:
+    if piece.subject or cues.announces_change(piece.text):
+        return False
+    if piece.use is Use.RULE:
+        return _is_doubtful_rule(piece, is_after_task=False)
+    return piece.use is Use.FACT and _is_doubtful_fact(piece, has_problem=True, follows_task=False)
 
 
 def _tells_something(piece: Piece) -> bool:
     if piece.use is not Use.NONE or len(topical(piece.text)) < _TELLING_TERMS:
         return False
     return piece.chances.of(Label.ACCOUNT, Label.USER_FACT) >= _ACCOUNT_IN_TALK
+
+
+def _is_passing_taste(piece: Piece) -> bool:
+    """Beside a complaint, "I prefer truncation" is about that widget, and not about the person."""
+    is_about_user = piece.use is Use.FACT and piece.chances.likeliest is Label.USER_FACT
+    return is_about_user and not piece.is_set_off and not speaks_of_the_user(piece.text)
 
 
 def _is_doubtful_rule(piece: Piece, *, is_after_task: bool) -> bool:
@@ -64,4 +88,4 @@ def _is_doubtful_fact(piece: Piece, *, has_problem: bool, follows_task: bool) ->
     # "It has seven columns" is about whatever the task named.
     if follows_task and cues.leans_back(piece.text):
         return True
-    return has_problem and piece.chances.of(*FACTS, Label.ACCOUNT) < _FACT_BESIDE_PROBLEM
+    return has_problem and piece.chances.of(*INFORMATIVE) < _FACT_BESIDE_PROBLEM

@@ -22,8 +22,8 @@ _UNTIL = pattern(r"""
   | [^，,；]{2,12}(?:之前|以前|为止|内) | (?:周.|星期.|[天号日底])前
 """)
 _SOON = pattern(r"""
-    \b(?:tomorrow|(?:this|next)\ (?:\w+day|week(?:end)?|month)|(?:is|are|'s|due)\ (?:on\ |by\ )?\w{3,6}day
-        |in\ \w+\ (?:days?|weeks?))\b[^,;]{0,12}
+    \b(?:tomorrow|(?:this|next)\ (?:\w+day|week(?:end)?|month)|in\ \w+\ (?:days?|weeks?)
+        |(?:is|are|'s|due|ends|expires)\ (?:on\ |by\ )?\w{3,6}day)\b[^,;]{0,12}
   | (?:明[天早晚]|后天|下个?(?:周|星期|礼拜|月)|[这本]个?(?:周|星期|月)|(?:这|未来|接下来的?).{1,3}[天周]).?
 """)
 _TODAY = pattern(r"\b(?:today|tonight|this\ (?:afternoon|evening))\b|今天|今晚")

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from dsh_neatmem.text.characters import has_han
 from fake_server.extract import cues, packing
-from fake_server.extract.parts import COLONS, Part
+from fake_server.extract.parts import Part, with_colon
 from fake_server.extract.sorting import Piece, Use, as_lasting, sort_whole
 from fake_server.judge.judge import Judge
 from fake_server.judge.labels import Label
@@ -21,30 +20,32 @@ def sort_list(part: Part, judge: Judge) -> list[Piece]:
     remembered = cues.asked_to_remember(lead_in)
     if remembered == "":
         return [as_lasting(item, judge) for item in items]
-    lead_in = _with_colon(packing.shortened(remembered or lead_in, _LEAD_IN_CHARS))
+    lead_in = with_colon(packing.shortened(remembered or lead_in, _LEAD_IN_CHARS))
     sort = as_lasting if remembered else sort_whole
     heading = sort_whole(lead_in, judge)
     whole = sort(packing.joined([lead_in, *items[:_JUDGED_ITEMS]]), judge)
     if heading.use in (Use.PRETENCE, Use.FORGETTING):
         return [heading]
+    if part.lists_settings and heading.chances.of(Label.REQUEST, Label.PROBLEM) < _SURELY_A_REQUEST:
+        return _in_few_pieces(replace(whole, use=Use.FACT), lead_in, items)
     # Each rule stands alone, so that it can be changed or deleted alone.
-    for judged in (whole, heading):
-        if judged.use is Use.RULE:
-            return [replace(judged, text=packing.joined([lead_in, item])) for item in items]
+    led_items = [packing.joined([lead_in, item]) for item in items]
+    if heading.use is Use.RULE or (remembered and whole.use is Use.RULE):
+        judged = whole if whole.use is Use.RULE else heading
+        return [replace(judged, text=text) for text in led_items]
+    if whole.use is Use.RULE:
+        return [sort_whole(text, judge) for text in led_items]
     if not remembered and heading.chances.of(Label.REQUEST, Label.QUESTION) >= _SURELY_A_REQUEST:
         return [replace(whole, use=Use.TASK)]
-    if whole.use in (Use.FACT, Use.ACCOUNT) or heading.use in (Use.FACT, Use.ACCOUNT):
-        judged = whole if whole.use in (Use.FACT, Use.ACCOUNT) else heading
-        first, *others = packing.packed([lead_in, *items], packing.PASSAGE_CHARS - len(lead_in))
-        return [
-            replace(judged, text=text)
-            for text in [first, *(packing.joined([lead_in, more]) for more in others)]
-        ]
+    for judged in (whole, heading):
+        if judged.use in (Use.FACT, Use.ACCOUNT):
+            return _in_few_pieces(judged, lead_in, items)
     # The lead-in says little ("A few things:"), so each item speaks for itself.
-    return [replace(sort_whole(item, judge), text=packing.joined([lead_in, item])) for item in items]
+    return [replace(sort_whole(item, judge), text=text) for item, text in zip(items, led_items, strict=True)]
 
 
-def _with_colon(lead_in: str) -> str:
-    if lead_in.endswith(COLONS):
-        return lead_in
-    return f"{lead_in}：" if has_han(lead_in) else f"{lead_in}:"
+def _in_few_pieces(judged: Piece, lead_in: str, items: list[str]) -> list[Piece]:
+    """Items that only mean something together, in as few pieces as will hold them."""
+    first, *others = packing.packed([lead_in, *items], packing.PASSAGE_CHARS - len(lead_in))
+    texts = [first, *(packing.joined([lead_in, more]) for more in others)]
+    return [replace(judged, text=text) for text in texts]

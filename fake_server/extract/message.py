@@ -8,7 +8,7 @@ from functools import lru_cache
 from dsh_neatmem.text.characters import HAN
 from dsh_neatmem.text.machine import names_error
 from dsh_neatmem.text.structure import Form, Line
-from fake_server.extract import cues, packing
+from fake_server.extract import cues, lifetimes, packing
 from fake_server.extract.doubts import reconsidered
 from fake_server.extract.lists import sort_list
 from fake_server.extract.parts import COLONS, Part, lines_of, parts_of, sentences_of
@@ -23,6 +23,9 @@ _QUALIFIER_CHARS = 120
 _SUBJECT_CHARS = 160
 _ASIDE_CHARS = 300
 _MOST_SETTINGS = 6
+_SCOPE_CHARS = 40
+_REACTING_PIECES = 2
+_REJECTION = 0.5
 _CHINESE_AFTER_OUTPUT = re.compile(rf"(?<=[\s。])[{HAN}][^\"'{{}}]*$")
 
 
@@ -33,6 +36,8 @@ class UserMessage:
     """The line that names the error, if a log or a stack trace was pasted."""
     hands_over_text: bool
     """Whether it gives someone else's text to be corrected, translated or summed up."""
+    is_rejection: bool
+    """Whether it tells that the assistant's last answer was wrong."""
 
     def with_use(self, *uses: Use) -> list[Piece]:
         return [piece for piece in self.pieces if piece.use in uses]
@@ -54,7 +59,18 @@ def read_message(message: str, judge: Judge) -> UserMessage:
     pieces = reconsidered(pieces, has_error=bool(error))
     has_handover = any(piece.chances.likeliest is Label.HANDOVER for piece in pieces)
     is_cut = [line.text for line in own] != [line.text for line in lines]
-    return UserMessage(pieces, error, hands_over_text=has_handover and is_cut)
+    return UserMessage(
+        pieces,
+        error,
+        hands_over_text=has_handover and is_cut,
+        is_rejection=any(map(_rejects, pieces[:_REACTING_PIECES])),
+    )
+
+
+def _rejects(piece: Piece) -> bool:
+    if cues.says_still(piece.text):
+        return piece.chances.of(Label.REJECTION, Label.PROBLEM) >= _REJECTION
+    return piece.chances.of(Label.REJECTION) >= _REJECTION
 
 
 def _without_pasted_settings(lines: list[Line]) -> list[Line]:
@@ -108,6 +124,8 @@ def _as_one(earlier: Piece, sentence: str, later: Piece) -> Piece | None:
     if later.use is Use.RULE and cues.lacks_subject(later.text):
         can_lend_subject = earlier.use is not Use.FORGETTING and len(earlier.text) <= _SUBJECT_CHARS
         return replace(later, text=text) if can_lend_subject else None
+    if later.use in (Use.RULE, Use.FACT) and _only_sets_scope(earlier):
+        return replace(later, text=text)
     if later.use is Use.TASK and later.chances.likeliest is not Label.PROBLEM:
         return None
     if earlier.use is Use.RULE and cues.qualifies(sentence) and len(sentence) <= _QUALIFIER_CHARS:
@@ -117,6 +135,12 @@ def _as_one(earlier: Piece, sentence: str, later: Piece) -> Piece | None:
     if earlier.use is Use.ACCOUNT and later.use is Use.FACT and cues.leans_back(sentence):
         return replace(later, text=text)
     return None
+
+
+def _only_sets_scope(piece: Piece) -> bool:
+    """Whether it is a fragment such as "For the mobile app."."""
+    is_fragment = len(piece.text) <= _SCOPE_CHARS and cues.is_scope(piece.text)
+    return is_fragment and not lifetimes.is_for_this_session(piece.text)
 
 
 def _closing_aside(lines: Sequence[Line], known: Sequence[Piece], judge: Judge) -> list[Piece]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from dsh_neatmem.text.patterns import pattern
 from dsh_neatmem.text.structure import Form, Line
-from fake_server.extract import cues
+from fake_server.extract import cues, packing
 from fake_server.extract.parts import lines_of, sentences_of
 from fake_server.text.terms import meaningful
 
@@ -18,85 +18,77 @@ _MOST_OPTIONS = 8
 _OR = re.compile(r",? or |[，,]? ?(?:还是|或者) ?")
 _COMMA = re.compile(r", |[，、]")
 _NAME = r"(?:`[^`]+`|[A-Z][\w.+#-]*(?: [A-Z\d][\w.+#-]*)*|[\w.+#/-]+)"
-_NAMES = re.compile(rf"{_NAME}(?:(?:, |、){_NAME})*(?:{_OR.pattern})(?:an? |the )?{_NAME}", re.ASCII)
+# The last name may run on for a word or two: "JWT or server sessions".
+_LAST_NAME = rf"(?:(?:an? |the )?(?:[a-z]+ [a-z]+$|{_NAME})|[^\x00-\x7f]{{2,6}}$)"
+_NAMES = re.compile(rf"{_NAME}(?:(?:, |、){_NAME})*(?:{_OR.pattern}){_LAST_NAME}", re.ASCII)
 _STEM = re.compile(r"(.+?)(?:: |：| [-–—] )(.+)")
 _COMMA_STEM = re.compile(r"((?:wh|how).+?|.*(?:哪|什么|怎么).*?)(?:, |，)(.+)", re.IGNORECASE)
 _OPTION_LABEL = pattern(r"(?:option|approach|方案|选项)\ ?[\dA-D一二三四]\s*[:：.)）—–-]\s*")
-_DESCRIPTION = re.compile(r": |：| [-–—] | ?[(（]")
-
-
-def _ordinal(words: str, marks: str) -> re.Pattern[str]:
-    return pattern(rf"""
-        \bthe\ (?:{words})(?=\ one|\ option|\ approach|\ please|\W*$|[,.]) | \b(?:{words})\ (?:one|option)
-      | (?:\boption\ |\bnumber\ |\#|方案\ ?|选项?\ ?)[{marks}](?!\w|\.\d) | 第[{marks}][个种条]
-      | ^(?:{words})\W*$ | ^[{marks}](?:[.。!\s]*$|[,，.。)]\D)
-    """)
-
-
-_ORDINALS = [
-    _ordinal("first|former|1st|前者", "1a一"),
-    _ordinal("second|2nd", "2b二"),
-    _ordinal("third|3rd", "3c三"),
-    _ordinal("fourth|4th", "4d四"),
-]
-_LAST = pattern(r"\bthe\ (?:latter|last(?=\ one|\ option|\W*$))|后者|最后[一那][个种]")
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
+    """It is empty where options were given and nothing was asked."""
     subject: str
-    """The question with its options left out. It is empty if nothing would remain."""
+    """The question with its options left out. It is empty if they cannot be parted from it."""
     options: Sequence[str] = ()
 
 
-def closing_questions(message: str) -> list[Question]:
-    """The questions that the message ends on. There are several when each has its own list of options."""
+def closing_question(message: str) -> Question | None:
     lines = [line for line in lines_of(message) if line.form is not Form.MACHINE]
-    listed = [
-        _with_list(line.text, _options_at(lines[position + 1 :]))
-        for position, line in enumerate(lines)
-        if line.form is Form.PROSE and cues.is_question(line.text) and _options_at(lines[position + 1 :])
-    ]
+    listed, lead_in = _last_list(lines)
+    if cues.is_question(lead_in):
+        return Question(lead_in, without_options(lead_in), listed)
+    ending = [sentence for line in lines for sentence in sentences_of(line.text)][-_READ_SENTENCES:]
+    position = next((at for at in reversed(range(len(ending))) if cues.is_question(ending[at])), None)
+    if position is None:
+        return Question("", lead_in.rstrip(":："), listed) if listed else None
+    question = _with_inline_options(ending[position])
+    before = ending[position - 1] if position else ""
+    if question.options:
+        # "Which database? Postgres or MySQL?"
+        subject = question.subject or (before if cues.is_question(before) else "")
+        return Question(question.text, subject, question.options)
+    if not cues.asks_which(question.text):
+        return question
     if listed:
-        return listed
-    ending = [
-        (position, sentence) for position, line in enumerate(lines) for sentence in sentences_of(line.text)
-    ][-_READ_SENTENCES:]
-    asked = [(position, sentence) for position, sentence in ending if cues.is_question(sentence)]
-    if not asked:
-        return []
-    position, text = asked[-1]
-    question = _with_inline_options(text)
-    if question.options and not question.subject and len(asked) > 1:
-        return [Question(text, asked[-2][1], question.options)]  # "Which database? Postgres or MySQL?"
-    above = _options_at(lines[:position][::-1])[::-1]
-    if above and not question.options:
-        lead_in = [line.text for line in lines[:position] if line.form is Form.PROSE][-1:]
-        subject = " ".join([*(sentences_of(line)[-1] for line in lead_in), text])
-        return [Question(text, subject, above)]
-    return [question]
+        return Question(question.text, packing.joined(filter(None, [lead_in, question.text])), listed)
+    # "We could use JWT or sessions. Which do you prefer?"
+    return Question(question.text, question.text, _with_inline_options(before).options)
 
 
-def _options_at(lines: Sequence[Line]) -> list[str]:
-    """The items that `lines` begin with, less those nested under them."""
-    items = []
-    for line in lines:
-        if line.form is not Form.ITEM and not _OPTION_LABEL.match(line.text):
+def without_options(text: str) -> str:
+    """A question without the options that it names, since all but one of them will be refused."""
+    return _with_inline_options(text).subject if cues.is_question(text) else text
+
+
+def _last_list(lines: Sequence[Line]) -> tuple[list[str], str]:
+    """The options that are labelled as such or else listed last, and the sentence that leads into them."""
+    positions = [position for position, line in enumerate(lines) if _OPTION_LABEL.match(line.text)]
+    if len(positions) < 2:
+        positions = _last_items(lines)
+    if not 2 <= len(positions) <= _MOST_OPTIONS:
+        return [], ""
+    options = [_OPTION_LABEL.sub("", lines[position].text, 1) for position in positions]
+    lead_in = sentences_of(lines[positions[0] - 1].text)[-1] if positions[0] else ""
+    return options, lead_in
+
+
+def _last_items(lines: Sequence[Line]) -> list[int]:
+    """The positions of the last list's items, less those nested under them."""
+    items: list[int] = []
+    for position in reversed(range(len(lines))):
+        if lines[position].form is Form.ITEM:
+            items.insert(0, position)
+        elif items:
             break
-        items.append(line)
-    margin = min((line.indent for line in items), default=0)
-    options = [_OPTION_LABEL.sub("", line.text, 1) for line in items if line.indent == margin]
-    return options if 2 <= len(options) <= _MOST_OPTIONS else []
-
-
-def _with_list(line: str, options: Sequence[str]) -> Question:
-    text = sentences_of(line)[-1]
-    return Question(text, _with_inline_options(text).subject, options)
+    margin = min((lines[position].indent for position in items), default=0)
+    return [position for position in items if lines[position].indent == margin]
 
 
 def _with_inline_options(text: str) -> Question:
-    body = text.rstrip("?？ ")
+    body = text.rstrip("?？.。 ")
     if not _OR.search(body):
         return Question(text, text)
     stem = _STEM.fullmatch(body) or _COMMA_STEM.fullmatch(body)
@@ -114,37 +106,7 @@ def _alternatives(text: str) -> list[str]:
 
 
 def _are_names(alternatives: str, rest: str) -> bool:
-    """Whether "or" stands between two things, as against two clauses: "keep it or remove it"."""
-    if not all(map(meaningful, _alternatives(alternatives))):
+    """Whether "or" stands between two things, as against two clauses: "keep the file or remove it"."""
+    if cues.has_pronoun(alternatives) or not all(map(meaningful, _alternatives(alternatives))):
         return False
     return not rest or not alternatives.islower() or cues.is_subordinate(rest.strip())
-
-
-def without_options(text: str) -> str:
-    """A question without the options that it names, since all but one of them were refused."""
-    return _with_inline_options(text).subject if cues.is_question(text) else text
-
-
-def name_of(option: str) -> str:
-    """An option without its description."""
-    return _DESCRIPTION.split(option)[0] or option
-
-
-def picked_by_number(answer: str, options: Sequence[str]) -> str | None:
-    """The option that "the second one" or "B" stands for."""
-    if options and _LAST.search(answer):
-        return options[-1]
-    for ordinal, option in zip(_ORDINALS, options, strict=False):
-        if ordinal.search(answer):
-            return option
-    return None
-
-
-def picked_by_name(answer: str, options: Sequence[str]) -> str | None:
-    """The one option whose own words the answer has."""
-    names = [meaningful(name_of(option)) for option in options]
-    shared = set.intersection(*names) if names else set()
-    named = [
-        option for option, name in zip(options, names, strict=True) if (name - shared) & meaningful(answer)
-    ]
-    return named[0] if len(named) == 1 else None

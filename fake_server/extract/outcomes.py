@@ -6,7 +6,7 @@ from dsh_neatmem.text.patterns import pattern
 from dsh_neatmem.text.structure import Form
 from fake_server.extract import cues, packing
 from fake_server.extract.exchange import ASSISTANT, Statement
-from fake_server.extract.parts import COLONS, Part, lines_of, parts_of, sentences_of
+from fake_server.extract.parts import Part, lines_of, parts_of, sentences_of, with_colon
 from fake_server.judge.judge import Judge
 from fake_server.judge.labels import Label
 from fake_server.text.ends import list_ends
@@ -20,7 +20,7 @@ _READ_LINES = 30
 _READ_PARTS = 16
 _WEIGHED_PARTS = 3
 _WORTH_WEIGHING = 0.3
-_LIKELY = 0.55
+_LIKELY = 0.5
 _LISTED_ITEMS = 4
 _SHORTEST_ROOM = 40
 
@@ -75,7 +75,6 @@ def _as_sentence(part: Part) -> str:
         return ""
     items = [sentences_of(item)[0].rstrip(":：") for item in part.items[:_LISTED_ITEMS]]
     if items:
-        lead_in = part.text if part.text.endswith(COLONS) else f"{part.text}:"
-        return packing.joined([lead_in, *filter(None, items)])
+        return packing.joined([with_colon(part.text), *filter(None, items)])
     sentence = cues.without_opener(part.text).rstrip(":：")
     return sentence if topical(sentence) else ""

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import dedent
 
+from dsh_neatmem.text.characters import has_han
 from dsh_neatmem.text.sentences import split
 from dsh_neatmem.text.structure import Form, Line, read_lines
+from fake_server.extract import cues
 from fake_server.text.ends import list_ends, text_ends
 
 READ_CHARS = 100_000
@@ -28,11 +31,18 @@ class Part:
     paragraph: int
     items: Sequence[str] = ()
     is_item: bool = False
+    lists_settings: bool = False
+
+
+def with_colon(lead_in: str) -> str:
+    if lead_in.endswith(COLONS):
+        return lead_in
+    return lead_in.rstrip(".。") + ("：" if has_han(lead_in) else ":")
 
 
 def lines_of(message: str) -> list[Line]:
     """The lines of a message, or of its two ends if it is very long."""
-    return list_ends(read_lines(text_ends(message, READ_CHARS, "\n\n")), _READ_LINES)
+    return list_ends(read_lines(dedent(text_ends(message, READ_CHARS, "\n\n"))), _READ_LINES)
 
 
 def sentences_of(line: str) -> list[str]:
@@ -63,16 +73,17 @@ def parts_of(lines: Sequence[Line]) -> list[Part]:
             continue
         *sentences, last = sentences_of(line.text)
         items = _items_under(line, lines[position:])
+        lists_settings = bool(items) and lines[position].form is Form.SETTING
         position += len(items)
         is_item = line.form is Form.ITEM
         parts += [Part(sentence, line.paragraph, is_item=is_item) for sentence in sentences]
         if items or line.form is not Form.HEADING:
-            parts.append(Part(last, line.paragraph, items, is_item))
+            parts.append(Part(last, line.paragraph, items, is_item, lists_settings))
     return list_ends(parts, _READ_PARTS)
 
 
 def _items_under(lead_in: Line, following: Sequence[Line]) -> list[str]:
-    if not lead_in.text.endswith(COLONS) and lead_in.form is not Form.HEADING:
+    if not following or not _leads_in(lead_in, following[0]):
         return []
     items = []
     for line in following:
@@ -80,6 +91,14 @@ def _items_under(lead_in: Line, following: Sequence[Line]) -> list[str]:
             break
         items.append(line.text)
     return items
+
+
+def _leads_in(line: Line, first: Line) -> bool:
+    if line.text.endswith(COLONS) or line.form is Form.HEADING:
+        return True
+    if line.form is not Form.PROSE or first.form not in LISTED:
+        return False
+    return line.text[-1].isalnum() or cues.points_ahead(line.text)
 
 
 def _is_under(lead_in: Line, line: Line, first: Line) -> bool:

@@ -16,9 +16,12 @@ _HANDOVER = 0.55
 _HANDOVER_WITHIN_LINE = 0.8
 _ADOPTION = 0.5
 _OUTPUT = 0.7
+_OUTPUT_INDENT = 4
 _FEWEST_OUTPUT_LINES = 3
 # People say what a text is before it or straight after it, so only the first few lines need judging.
 _JUDGED_LINES = 4
+_QUESTION_CHARS = 80
+_TEXT_SENTENCES = 3
 
 _MAIL_HEADER = pattern(r"(?:from|subject|sent|发件人|主题)[:：]\ ?\S")
 _SALUTATION = pattern(r"""
@@ -27,11 +30,12 @@ _SALUTATION = pattern(r"""
 """)
 _FORMAL_SALUTATION = pattern("dear|尊敬的|亲爱的")
 _SIGN_OFF = pattern(r"""
-    (?:(?:best|kind|warm|many)\ )?(?:regards|wishes|thanks|best|cheers|sincerely|yours\ \w+)
+    (?:(?:best|kind|warm|many)\ )?(?:regards|love|wishes|thanks|best|cheers|sincerely|yours\ \w+)
         [,.!]?(?:\ \w+){0,2}$
   | 此致|祝好|顺祝|谢谢[！。]?$
 """)
 _QUOTE_MARKS = {'"""': '"""', "'''": "'''", '"': '"', "“": "”", "「": "」"}
+_THIS = pattern(r"\b(?:this|these|below|following)\b|这|下面|以下")
 _COLON = re.compile(r"(?<=: )|(?<=：)")
 
 
@@ -70,6 +74,8 @@ def _with_output_marked(lines: Sequence[Line], judge: Judge) -> list[Line]:
 def _is_output(line: Line, judge: Judge) -> bool:
     if line.form is Form.MACHINE:
         return not line.is_fenced
+    if line.form is Form.PROSE and line.indent >= _OUTPUT_INDENT:
+        return True
     return line.form is not Form.HEADING and judge.glance(line.text).of(Label.PASTED) >= _OUTPUT
 
 
@@ -114,12 +120,21 @@ def _before_handed_over_text(lines: list[Line], judge: Judge) -> list[Line]:
         # Code, a log or a quotation shows where it ends, so the words after it are the user's again.
         if following and following[0].form in (Form.MACHINE, Form.QUOTATION):
             continue
+        if position == 0 and _asks_about_text(line, lines[1:]):
+            return [line]
         if handover := _up_to_handover(line.text, judge, has_more_lines=bool(following)):
             return [*lines[:position], replace(line, text=handover)]
     is_all_prose = all(line.form not in (Form.MACHINE, Form.QUOTATION) for line in lines)
     if len(lines) > 1 and is_all_prose and _hands_over(lines[-1].text, judge, _HANDOVER_WITHIN_LINE):
         return lines[-1:]
     return lines
+
+
+def _asks_about_text(first: Line, rest: Sequence[Line]) -> bool:
+    """Whether a short question about "this" stands above a text of several sentences."""
+    if len(first.text) > _QUESTION_CHARS or not cues.is_question(first.text) or not _THIS.search(first.text):
+        return False
+    return sum(len(sentences_of(line.text)) for line in rest) >= _TEXT_SENTENCES
 
 
 def _up_to_handover(line: str, judge: Judge, *, has_more_lines: bool) -> str:

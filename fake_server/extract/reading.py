@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fake_server.extract import options, outcomes, packing, transcripts
-from fake_server.extract.decisions import with_decisions
+from fake_server.extract import outcomes, packing, transcripts
+from fake_server.extract.decisions import with_decision
+from fake_server.extract.doubts import as_acted_on
 from fake_server.extract.exchange import Exchange, Reading, Statement
 from fake_server.extract.message import UserMessage, read_message
 from fake_server.extract.sorting import Use
@@ -13,11 +14,7 @@ from fake_server.judge.judge import Judge
 from fake_server.judge.labels import Label
 from fake_server.text.terms import topical
 
-_REJECTION = 0.5
-_REACTING_PIECES = 2
-_CONTEXT_CHARS = 600
-# "check output" and "fix it" name no work. A request that does has at least this many topical words.
-_TASK_TERMS = 2
+_TASK_CHARS = 600
 
 
 def read_exchange(exchange: Exchange, judge: Judge) -> Reading:
@@ -30,16 +27,16 @@ def read_exchange(exchange: Exchange, judge: Judge) -> Reading:
         message = replace(message, pieces=message.with_use(Use.TASK, Use.NONE, Use.FORGETTING))
     if _only_confirms_forgetting(message, earlier):
         return Reading()
-    is_rejection = bool(exchange.previous_reply) and _rejects(message)
     earlier_task = next(filter(None, map(_task_of, reversed(earlier))), "")
-    message = with_decisions(message, exchange.previous_reply, options.without_options(earlier_task), judge)
-    own_task = _task_of(message)
-    context = packing.shortened(own_task or earlier_task, _CONTEXT_CHARS)
-    statements = statements_of(message, exchange.said_at, packing.shortened(own_task, _CONTEXT_CHARS))
-    task = earlier_task if is_rejection and not own_task else own_task
-    if episode := _episode(exchange.reply, message, task, context, judge):
+    message = with_decision(message, exchange.previous_reply, earlier_task, judge)
+    episode = _episode(exchange, message, earlier_task, judge)
+    if episode and not message.with_use(Use.TASK):
+        message = replace(message, pieces=as_acted_on(message.pieces))
+        episode = _episode(exchange, message, earlier_task, judge)
+    statements = statements_of(message, exchange.said_at, context=_task_of(message))
+    if episode:
         statements.append(episode)
-    return Reading(statements, rejects_previous=is_rejection)
+    return Reading(statements, rejects_previous=bool(exchange.previous_reply) and message.is_rejection)
 
 
 def _only_confirms_forgetting(message: UserMessage, earlier: Sequence[UserMessage]) -> bool:
@@ -49,10 +46,6 @@ def _only_confirms_forgetting(message: UserMessage, earlier: Sequence[UserMessag
     return not _task_of(message) and not message.with_use(Use.RULE, Use.FACT, Use.ACCOUNT)
 
 
-def _rejects(message: UserMessage) -> bool:
-    return any(piece.chances.of(Label.REJECTION) >= _REJECTION for piece in message.pieces[:_REACTING_PIECES])
-
-
 def _task_of(message: UserMessage) -> str:
     """What the message asks for. Its rules and facts are left out, so that no copy outlives them."""
     if message.with_use(Use.FORGETTING):
@@ -60,16 +53,21 @@ def _task_of(message: UserMessage) -> str:
     asked = [
         piece.text
         for piece in message.with_use(Use.TASK)
-        if len(topical(piece.text)) >= _TASK_TERMS and piece.chances.likeliest is not Label.REJECTION
+        if topical(piece.text) and piece.chances.likeliest is not Label.REJECTION
     ]
-    return packing.joined(filter(None, [message.error, *asked]))
+    return packing.shortened(packing.joined(filter(None, [message.error, *asked])), _TASK_CHARS)
 
 
-def _episode(reply: str, message: UserMessage, task: str, context: str, judge: Judge) -> Statement | None:
-    # The reply to these repeats what is to be forgotten, or was only pretended.
+def _episode(exchange: Exchange, message: UserMessage, earlier_task: str, judge: Judge) -> Statement | None:
+    # The reply to these repeats what is to be forgotten, was only pretended, or is someone else's text.
     if message.with_use(Use.FORGETTING, Use.PRETENCE) or message.hands_over_text:
         return None
+    own_task = _task_of(message)
+    context = own_task or earlier_task
+    # After "it still fails", the work is the same. After "go ahead" it may be, so it is only searched.
+    task = context if message.is_rejection else own_task
     wanted = [Label.OUTCOME]
+    # For an error, even an untried remedy is worth finding. If it fails, the user's reaction marks it.
     if message.error:
         wanted += [Label.GUESS, Label.ADVICE]
-    return outcomes.episode_of(reply, task, context, judge, wanted)
+    return outcomes.episode_of(exchange.reply, task, context, judge, wanted)

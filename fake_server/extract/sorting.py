@@ -109,7 +109,7 @@ def _use(text: str, chances: Chances) -> Use:
     _, requests_to_forget = without_requests_to_forget(text)
     if requests_to_forget or chances.of(Label.FORGET) >= _LIKELY:
         return Use.FORGETTING
-    if chances.of(Label.HYPOTHETICAL, Label.ROLE_PLAY) >= _LIKELY:
+    if cues.supposes(text) or chances.of(Label.HYPOTHETICAL, Label.ROLE_PLAY) >= _LIKELY:
         return Use.PRETENCE
     if not meaningful(_MENTION.sub("", text)):
         return Use.NONE
@@ -196,6 +196,9 @@ def _with_statement(whole: Piece, judge: Judge) -> list[Piece]:
     if request.use not in (Use.TASK, Use.FORGETTING):
         return []
     if statement.use is Use.RULE and not _is_sure_rule(statement):
+        return []
+    # The tail of a request is most often a detail of it.
+    if statement is pieces[1] and not cues.opens_with_speaker(statement.text):
         return []
     # What is told and then complained of is one story.
     if whole.use in (Use.FACT, Use.ACCOUNT) and request.chances.likeliest is Label.PROBLEM:

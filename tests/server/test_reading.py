@@ -72,6 +72,11 @@ def test_a_rule_at_the_end_of_a_task_is_kept_without_the_task(said, rule):
     assert kept(said) == [("rule", rule)]
 
 
+def test_a_doubtful_order_that_the_assistant_carried_out_was_a_task():
+    statement = only("use DMA for the SPI transfer", "I switched `spi_send` to DMA on stream 3.")
+    assert statement.text == "use DMA for the SPI transfer → I switched `spi_send` to DMA on stream 3."
+
+
 def test_a_rule_said_outright_is_stronger_than_a_habit():
     assert (
         only("Always end variable names with '_v'.").strength
@@ -126,6 +131,9 @@ def test_narration_sympathy_and_suggestions_leave_nothing(reply):
             [("rule", "Never do these: Force-push to main"), ("rule", "Never do these: Commit .env files")],
         ),
         ("禁止以下操作：\n1. 强推 main", [("rule", "禁止以下操作：强推 main")]),
+        ("Things to avoid\n- global state", [("rule", "Things to avoid: global state")]),
+        ("A few things:\n- fix the header\n- never use px", [("rule", "A few things: never use px")]),
+        ("For the mobile app. Never use Redux.", [("rule", "For the mobile app. Never use Redux.")]),
         ("For staging:\nPORT=8080", [("fact", "For staging: PORT=8080")]),
         ("Stack:\n- Django\n- htmx", [("fact", "Stack: Django; htmx")]),
         ("技术栈：\n- Django\n- htmx", [("fact", "技术栈：Django；htmx")]),
@@ -187,6 +195,12 @@ def test_a_decision_is_one_memory_of_the_users_with_choice_reason_and_subject(ta
             "There are two ways to sync:\n1. Polling every minute\n2. Webhooks\n\nWhich do you prefer?",
             "the second one",
             "Webhooks (There are two ways to sync: Which do you prefer?)",
+        ),
+        ("Two ways to sync:\n1. Polling\n2. Webhooks\n\nI'd poll.", "2", "Webhooks (Two ways to sync)"),
+        (
+            "Should I keep the route or remove it?",
+            "remove it",
+            "remove it (Should I keep the route or remove it?)",
         ),
         ("Should prices include tax?", "no", "no (Should prices include tax?)"),
         ("数据库用 MySQL 还是 Postgres？", "Postgres", "Postgres（数据库用 …？）"),
@@ -267,6 +281,9 @@ def test_an_episode_does_not_copy_the_fact_that_came_with_its_task():
         "My name is Bob Smith. I live in Oslo.\n\nProofread the text above.",
         "# Widget\n\nA small tool.\n\n## Contributing\n\nAlways use yarn. Never push to main.",
         "Dear Ms Lee,\n\nMy name is Bob Smith. I am allergic to nuts.\n\nKind regards,\nBob",
+        "Widget\n======\nA small tool. Always use yarn.",
+        "What licence is this?\n\nWidget is a bundler. Always run init first. Never commit the cache.",
+        "My colleague thinks we should never use mocks.",
         "From: bob@example.com\nSubject: style\n\nAlways use tabs.",
         "What do you make of this?\n> I live in Oslo. Never use tabs.",
         'He wrote: "I live in Oslo. Always call me Bob."',
