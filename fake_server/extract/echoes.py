@@ -5,18 +5,20 @@ import sqlite3
 
 from dsh_neatmem.text.contradiction import Closeness, contradicts
 from dsh_neatmem.text.contradiction.assertions import NAME, read_words
-from dsh_neatmem.text.contradiction.grammar import NOT
-from dsh_neatmem.text.sentences import split
+from dsh_neatmem.text.contradiction.grammar import NOT, plain
 from fake_server.store import words
 from fake_server.text.terms import meaningful, topical
 
 _LONGEST_ECHO = 400  # characters
 _LOOKED_UP = 60
 _COMPARED = 5
-# A rewording brings a few words of its own: "As configured, the service listens on…". An outcome brings more.
-_OWN_WORDS = 2
-_OWN_WORDS_IF_CLOSE = 5
-_CLOSE = 0.55  # set on the tuning half of the echo cases in the tests
+# A rewording brings a few words of its own: "As configured, the service listens on…". An outcome brings more,
+# or is further in meaning. All are set on the pairs in tests/server/echoes.txt.
+_SHARE_REPEATED = 0.7
+_FEW_WORDS = 1
+_SOME_WORDS = 3
+_MANY_WORDS = 5
+_CLOSE = 0.6
 _CHARACTERS_PER_WORD = 2
 
 
@@ -31,34 +33,38 @@ def nearest_statements(db: sqlite3.Connection, user_id: str, claim: str) -> list
     ).fetchall()
 
 
-def is_echo(claim: str, known: str, question: str, closeness: Closeness | None) -> bool:
-    """Whether the assistant's `claim`, in answer to `question`, adds nothing to what is `known`."""
-    if len(claim) > _LONGEST_ECHO:
+def is_echo(claim: str, known: str, closeness: Closeness | None) -> bool:
+    """Whether the assistant's `claim` adds nothing to what is `known`."""
+    if len(claim) > _LONGEST_ECHO or not _restates(claim, known):
         return False
-    said, held = topical(claim), topical(known)
-    if not said & held:
+    if _is_denial(claim) != _is_denial(known) or contradicts(claim, known):
         return False
-    if _specifics(claim) - meaningful(known) - meaningful(question):  # a new number, name or path is news
+    specifics = [word.text for word in read_words(plain(claim)) if word.is_amount or word.shape == NAME]
+    if topical(" ".join(specifics)) - meaningful(known):  # A new number, name or path is news.
         return False
-    is_about_it = 2 * len(said & held) >= min(len(held), len(said)) or bool(
-        _specifics(claim) & _specifics(known)
-    )
-    if not is_about_it or _denies(claim) != _denies(known) or contradicts(claim, known):
-        return False
-    own_words = _word_count(said - meaningful(known) - meaningful(question))
-    if own_words <= _OWN_WORDS:
+    own_words = _word_count(topical(claim) - meaningful(known))
+    if own_words <= _FEW_WORDS:
         return True
-    return closeness is not None and own_words <= _OWN_WORDS_IF_CLOSE and closeness(claim, known) >= _CLOSE
+    if closeness:
+        return own_words <= _MANY_WORDS and closeness(claim, known) >= _CLOSE
+    # "We use pnpm" has one word, which any work with pnpm repeats.
+    return own_words <= _SOME_WORDS and _word_count(topical(known)) > 1
 
 
-def _specifics(text: str) -> set[str]:
-    """The terms of its numbers, names and paths."""
-    found = [word for sentence in split(text) for word in read_words(sentence)]
-    return topical(" ".join(word.text for word in found if word.is_amount or word.shape == NAME))
+def _restates(claim: str, known: str) -> bool:
+    """It gives the same numbers, or if there are none, most of the same words."""
+    held = topical(known)
+    if amounts := _amounts(known):
+        return amounts <= _amounts(claim)
+    return bool(held) and len(held & topical(claim)) >= _SHARE_REPEATED * len(held)
 
 
-def _denies(text: str) -> bool:
-    return any(word.text == NOT for word in read_words(text))
+def _amounts(text: str) -> set[str]:
+    return {word.stem for word in read_words(plain(text)) if word.is_amount}
+
+
+def _is_denial(text: str) -> bool:
+    return any(word.text == NOT for word in read_words(plain(text)))
 
 
 def _word_count(terms: set[str]) -> float:

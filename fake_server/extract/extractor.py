@@ -106,16 +106,18 @@ class Extractor:
         self, statement: Statement, exchange: StoredExchange, findings: Findings, understanding: Understanding
     ) -> bool:
         """Notes in `findings` which stored memory it echoes."""
-        if statement.source == "user" or statement.announces_change or exchange.reply is None:
+        if statement.source == "user" or exchange.reply is None:
             return False
 
         def repeats(known: str) -> bool:
-            return echoes.is_echo(statement.claim, known, statement.context, understanding.closeness)
+            return echoes.is_echo(statement.claim, known, understanding.closeness)
 
         if any(repeats(said.text) for said in findings.statements if said.source == "user"):
             return True
         with self._database.read() as db:
             nearest = echoes.nearest_statements(db, exchange.reply["user_id"], statement.claim)
+        if statement.announces_change:  # It may be a change back to what had been outdated.
+            nearest = [row for row in nearest if not row["outdated_by"]]
         echoed_ids = [row["id"] for row in nearest if repeats(row["text"])]
         findings.echoed_ids += echoed_ids
         return bool(echoed_ids)
