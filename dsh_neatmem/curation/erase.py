@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections.abc import Sequence
-from contextlib import suppress
 
+from ..backups import erasing
 from ..capture.erase import scrub_queues, take_in_spool
 from ..context import Context
 from ..errors import NeatMemError
-from ..ledger import recalls, records, undo
+from ..ledger import notes, recalls, records, undo
 from ..ledger.memories import MemoryRows
 from ..model.memories import Record
 from ..text.similar import same_claim, words
@@ -27,32 +27,50 @@ async def erase(context: Context, entries: Sequence[Entry]) -> list[str]:
     """Returns sentences on what is still kept elsewhere."""
     require(entries, "trashed")
     await take_in_spool(context)
-    async with sync_lock(context):
-        _require_still_trashed(context, entries)
-        originals = await _entomb_originals(context, entries)
-        entries = [*entries, *originals]
-        texts = {text for entry in entries for text in every_text(entry.record)}
-        async with context.ledger.transaction() as db:
-            _erase_from_ledger(db, context, entries, texts)
-    await projections.drop_lines(context, {entry.id for entry in entries}, texts)
+    originals = _originals_of(context, entries)
+    texts = {text for entry in [*entries, *originals] for text in every_text(entry.record)}
+    ids = {entry.id for entry in [*entries, *originals]}
+    is_all = _completes_forgetting_all(context, ids)
+    async with erasing(context, ids, texts, is_all=is_all) as backups:
+        async with sync_lock(context):
+            _require_unmoved(context, [*entries, *originals])
+            await _add_tombstones(context, originals)
+            async with context.ledger.transaction() as db:
+                _erase_from_ledger(db, context, [*entries, *originals], texts)
+        await projections.drop_lines(context, ids, texts)
+        on_server = await _erase_from_server(context, ids, texts)
+        in_ledger = await context.ledger.scrub(thorough=is_all)
 
-    on_server: bool | None = False
-    with suppress(NeatMemError):
-        await remove_returned_of(context, [entry.id for entry in entries])
-        on_server = await context.client.scrub(sorted(texts))
-    is_clean = await context.ledger.scrub() and on_server is not False
-    remarks = [KEPT_BY_DSH]
+    remarks = []
+    if not (in_ledger and backups.are_clean) or on_server is False:
+        remarks.append(NOT_SCRUBBED)
+    elif is_all:
+        await context.user_ledger.save_note(notes.FORGOT_ALL, False)
     if on_server is None:
-        remarks.insert(0, KEPT_BY_NEATMEM)
-    if not is_clean:
-        remarks.insert(0, NOT_SCRUBBED)
-    return remarks
+        remarks.append(KEPT_BY_NEATMEM)
+    return [*remarks, KEPT_BY_DSH]
 
 
-def _require_still_trashed(context: Context, entries: Sequence[Entry]) -> None:
+def _completes_forgetting_all(context: Context, ids: set[str]) -> bool:
+    """Whether this empties the trash after `forget --all`. Backups may hold memories that no trash has."""
+    if not context.user_ledger.note(notes.FORGOT_ALL):
+        return False
+    return MemoryRows(context.user_ledger).ids_in("trashed") <= ids
+
+
+async def _erase_from_server(context: Context, ids: set[str], texts: set[str]) -> bool | None:
+    """Whether the texts are out of the server's files. None from a server that cannot remove them."""
+    try:
+        await remove_returned_of(context, sorted(ids))
+        return await context.client.scrub(sorted(texts))
+    except NeatMemError:
+        return False
+
+
+def _require_unmoved(context: Context, entries: Sequence[Entry]) -> None:
     rows = MemoryRows(context.user_ledger).by_id([entry.id for entry in entries])
     for entry in entries:
-        if rows[entry.id].state != "trashed":
+        if rows[entry.id].state != entry.record.state:
             raise changed_elsewhere(entry)
 
 
@@ -66,21 +84,25 @@ def _was_merged_into(original: Record, merged: Record) -> bool:
     return original.id[:8] in (merged.note or "")
 
 
-async def _entomb_originals(context: Context, entries: Sequence[Entry]) -> list[Entry]:
-    """The archived memories that these were merged from, which say the same. Each gets its tombstones."""
+def _originals_of(context: Context, entries: Sequence[Entry]) -> list[Entry]:
+    """The archived memories that these were merged from, which say the same."""
     rows = [row for row in MemoryRows(context.user_ledger).with_event("MERGE") if row.state == "archived"]
-    originals = [
+    return [
         archived
         for archived in from_rows(context, rows)
-        if archived.record.history[-1].event == "MERGE"
+        if [change.event for change in archived.record.history[-1:]] == ["MERGE"]
         if any(_was_merged_into(archived.record, entry.record) for entry in entries)
     ]
-    if originals:
-        async with context.ledger.transaction() as db:
-            for original in originals:
-                for text in every_text(original.record):
-                    SyncWriter(context, db).add_tombstone(text, original)
-    return originals
+
+
+async def _add_tombstones(context: Context, originals: Sequence[Entry]) -> None:
+    """A merge left none, and it is by their tombstones that texts are found in the queues."""
+    if not originals:
+        return
+    async with context.ledger.transaction() as db:
+        for original in originals:
+            for text in every_text(original.record):
+                SyncWriter(context, db).add_tombstone(text, original)
 
 
 def _erase_from_ledger(

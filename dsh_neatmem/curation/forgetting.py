@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from ..capture.erase import forget_conversations, take_in_spool
 from ..context import Context
 from ..errors import InputError
-from ..ledger import conversations, recalls, records, turns
+from ..ledger import conversations, notes, recalls, records, turns
 from ..model.memories import State
 from ..model.records import ConversationRecord
 from ..model.scopes import USER, View, run_id, scope_of, session_owner
@@ -188,6 +188,7 @@ def _drop_conversations(db: sqlite3.Connection, context: Context, found: Forgett
         forget_conversations(db, context)
         records.delete(db, user_ledger)
         recalls.delete(db, user_ledger)
+        user_ledger.put_note(db, notes.FORGOT_ALL, True)
         context.tombstones.keep_digests_only(db, context.tombstones.without_a_memory())
         return
     if found.sessions:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from ..context import Context
 from ..text.similar import normal
@@ -39,6 +40,12 @@ async def _by_id(context: Context, where: Where, query: str) -> list[Entry]:
     return [entry for entry in found if entry.record.state == where.state and where.admits(entry.record)]
 
 
+def _containing(word: str) -> dict[str, Any]:
+    """NeatMem heeds case whatever the operator, and SQLite does outside ASCII."""
+    spellings = sorted({word, word.capitalize(), word.upper()})
+    return {"OR": [{"data": {"icontains": spelling}} for spelling in spellings]}
+
+
 async def _by_beginnings(context: Context, where: Where, query: str) -> list[Entry]:
     from ..privacy.sanitize import query_text
 
@@ -47,7 +54,7 @@ async def _by_beginnings(context: Context, where: Where, query: str) -> list[Ent
         return []
     if where.state == "active":
         filters = await catalog.server_filters(context, where)
-        filters["AND"] = [*filters.get("AND", []), *({"data": {"icontains": word}} for word in beginnings)]
+        filters["AND"] = [*filters.get("AND", []), *map(_containing, beginnings)]
         found = await context.client.page(filters=filters, size=_CANDIDATES)
         entries = await catalog.visible(context, where, await context.client.whole(found.results))
     else:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from ..context import Context
 from ..errors import InputError
+from ..ledger import notes
 from ..ledger import undo as undo_log
 from ..ledger.undo import ChangeSet
 from ..model.memories import Record
@@ -82,6 +83,8 @@ async def _undo_part(context: Context, seq: int, changes: ChangeSet, progress: P
         for row in changes.conflicts_closed:
             writer.add_conflict(replace(row, on_server=False))
         undo_log.delete(writer.db, seq)
+        if changes.action == "forget":
+            context.user_ledger.put_note(writer.db, notes.FORGOT_ALL, False)
 
 
 def _put_back(writer: SyncWriter, entry: Entry, before: Record | None) -> None:

@@ -43,6 +43,7 @@ CHANGED = NoteKey[int | None]("changed", None)  # when any memory last changed, 
 PROJECTED = NoteKey[Projected]("projected", {"changed": None, "count": 0, "took": 0})
 RECONCILED = NoteKey[Reconciled | None]("reconciled", None)
 LAST_PURGE = NoteKey[dict[str, State]]("last purge", {})  # the state that each purged memory had
+FORGOT_ALL = NoteKey[bool]("forgot all", False)  # from `forget --all` until the trash is emptied
 MARKING_KEY = NoteKey[str]("marking key", "")  # in hex; one for the whole ledger
 HOST_VERSION = NoteKey[str | None]("host version", None)
 HOST_ROUTES = NoteKey[list[list[str]]]("routes", [])  # each a provider and a model
