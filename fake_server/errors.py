@@ -1,7 +1,7 @@
-"""What the server raises. It imports nothing from the plugin, so it has a tree of its own.
+"""What the server raises. It does not depend on the plugin's errors, so it has a tree of its own.
 
 ServerError
-├── Refused       a request that will not be served; carries the HTTP status
+├── BadRequest    a request that will not be served; carries the HTTP status
 ├── StoreError    the store cannot be opened
 └── ModelError    the embedding model cannot be fetched or loaded
 """
@@ -11,7 +11,7 @@ class ServerError(Exception):
     """The message names the cause and can be shown to a user."""
 
 
-class Refused(ServerError):
+class BadRequest(ServerError):
     def __init__(self, detail: str, status: int = 400) -> None:
         super().__init__(detail)
         self.status = status

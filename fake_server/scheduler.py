@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from fake_server import clock
-from fake_server.store import retention, upkeep, words
+from fake_server.store import queues, retention, upkeep, words
 
 if TYPE_CHECKING:
     from fake_server.service import Service
@@ -23,7 +23,7 @@ _FIRST_PAUSE_S = 0.3  # A one-off command is gone by then, and so pays for none 
 _BUSY_PAUSE_S = 0.002  # Other processes only retry for SQLite's lock, so they need a gap.
 
 
-class Scheduler(threading.Thread):
+class BackgroundWork(threading.Thread):
     def __init__(self, service: "Service") -> None:
         super().__init__(name="memory-scheduler", daemon=True)
         self._service = service
@@ -77,7 +77,7 @@ class Scheduler(threading.Thread):
 
     def _sort_and_compare(self) -> bool:
         with self._database.read() as db:
-            has_work = db.execute("SELECT 1 FROM unsorted UNION ALL SELECT 1 FROM uncompared").fetchone()
+            has_work = queues.has_work(db)
         if not has_work:
             return False
         # Sorting comes first: until then, pasted text passes for the user's word.

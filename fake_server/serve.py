@@ -30,7 +30,8 @@ def serve(
     except (OSError, OverflowError) as error:
         raise ServerError(f"Cannot listen on {host} port {port}: {error}") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    url = f"http://{f'[{host}]' if ipv6 else host}:{listener.getsockname()[1]}"
+    url_host = f"[{host}]" if ipv6 else host
+    url = f"http://{url_host}:{listener.getsockname()[1]}"
 
     async def run() -> None:
         async with open_app(data_dir, model=model, faults=faults) as app:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from fake_server import clock
 from fake_server.embed.embedder import Embedder
 from fake_server.priority import Priority
-from fake_server.scheduler import Scheduler
-from fake_server.store import messages, retention, upkeep
+from fake_server.scheduler import BackgroundWork
+from fake_server.store import counts, messages, retention, upkeep
 from fake_server.store.database import Database
 from fake_server.store.memories import Json
 from fake_server.store.messages import Backlog
@@ -38,7 +38,7 @@ class Service:
         self.embedder = Embedder(
             self.database, self._model, self.priority, lambda *loaded: self.searcher.use(*loaded)
         )
-        self._scheduler = Scheduler(self)
+        self._scheduler = BackgroundWork(self)
         self._scheduler.start()
 
     def close(self) -> None:
@@ -73,7 +73,9 @@ class Service:
 
     def extract(self, backlogs: list[Backlog]) -> Json:
         """Extract these threads' pending messages, unless they should wait for the model."""
-        exchange_count = message_count = memory_count = 0
+        exchange_count = 0
+        message_count = 0
+        memory_count = 0
         for backlog in backlogs:
             if self._waits_for_model(backlog):
                 continue
@@ -89,12 +91,12 @@ class Service:
 
     def flush(self, owner: Owner) -> Json:
         """Extract one thread. Clients ask for this when a conversation ends or rests."""
-        counts = self.extract([backlog for backlog in self.backlogs() if backlog.owner == owner])
+        extracted = self.extract([backlog for backlog in self.backlogs() if backlog.owner == owner])
         with self.database.write(durable=False) as db:
             thread = find_thread(db, owner)
             if thread and not any(messages.pending(db, owner)):
                 retention.release_thread(db, thread["thread"], is_resting=True)
-            return counts | {"last_processed_seq": messages.cursor(db, owner)}
+            return extracted | {"last_processed_seq": messages.cursor(db, owner)}
 
     def _waits_for_model(self, backlog: Backlog) -> bool:
         is_patient = clock.now() - backlog.oldest < DOWNLOAD_PATIENCE_S * clock.SECOND
@@ -106,21 +108,4 @@ class Service:
             integrity = upkeep.check(self.database)
             findings = {"integrity": integrity, "locked": integrity == upkeep.LOCKED}
         with self.database.read() as db:
-            scopes = db.execute(
-                "SELECT nullif(agent_id, '') AS agent_id, facts, episodes FROM scopes"
-                " WHERE user_id = ? AND facts + episodes ORDER BY 1",
-                (user_id,),
-            )
-            days = db.execute(
-                "SELECT day, tokens, bytes FROM encoding WHERE user_id = ? ORDER BY day", (user_id,)
-            )
-            backlogs = [backlog for backlog in messages.backlogs(db) if backlog.owner.user_id == user_id]
-            return {
-                "scopes": [dict(row) for row in scopes],
-                "pending_messages": sum(backlog.size for backlog in backlogs),
-                "unsorted": db.execute("SELECT count(*) FROM unsorted WHERE NOT awaits_model").fetchone()[0],
-                "uncompared": db.execute("SELECT count(*) FROM uncompared").fetchone()[0],
-                "search": self.embedder.status(db),
-                "encoding": {"days": [dict(row) for row in days]},
-                **findings,
-            }
+            return counts.of_user(db, user_id) | {"search": self.embedder.status(db)} | findings

@@ -19,7 +19,7 @@ from starlette.routing import Route
 from fake_server import limits
 from fake_server.api.faults import Faults
 from fake_server.api.routes import ENDPOINTS, Endpoint
-from fake_server.errors import Refused
+from fake_server.errors import BadRequest
 from fake_server.service import Service
 from fake_server.store import upkeep
 from fake_server.store.memories import Json
@@ -48,7 +48,7 @@ async def _no_such_route(request: Request, error: Exception) -> Response:
 
 
 async def _read_body(request: Request) -> bytes:
-    too_large = Refused(f"A request body may take at most {limits.BODY_BYTES} bytes", 413)
+    too_large = BadRequest(f"A request body may take at most {limits.BODY_BYTES} bytes", 413)
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limits.BODY_BYTES:
         raise too_large
@@ -64,9 +64,9 @@ def _fields(body: bytes) -> Json:
     try:
         fields = pydantic_core.from_json(body or b"{}", allow_inf_nan=False)
     except ValueError as error:
-        raise Refused(f"The body is not valid JSON: {error}", 422) from error
+        raise BadRequest(f"The body is not valid JSON: {error}", 422) from error
     if not isinstance(fields, dict):
-        raise Refused("The body must be a JSON object", 422)
+        raise BadRequest("The body must be a JSON object", 422)
     return fields
 
 
@@ -98,7 +98,7 @@ def _route(service: Service, endpoint: Endpoint, limiter: anyio.CapacityLimiter)
                 return await anyio.to_thread.run_sync(
                     handle, request, body, abandon_on_cancel=True, limiter=limiter
                 )
-        except Refused as error:
+        except BadRequest as error:
             return JSONResponse({"detail": str(error)}, error.status)
         except ValidationError as error:
             problems = [

@@ -27,7 +27,7 @@ class Body(BaseModel):
     model_config = ConfigDict(defer_build=True, allow_inf_nan=False)
 
 
-class Message(Body):
+class MessageBody(Body):
     role: Id = "user"
     content: str
     name: Id | None = None
@@ -40,7 +40,7 @@ class Message(Body):
         return Incoming(self.role, self.content, self.name, self.event_at)
 
 
-Messages = Annotated[list[Message], Field(max_length=limits.MESSAGES_PER_REQUEST)]
+Messages = Annotated[list[MessageBody], Field(max_length=limits.MESSAGES_PER_REQUEST)]
 
 
 class Ids(Body):
@@ -74,7 +74,7 @@ class UpdateMemory(Body):
     metadata: Metadata | None = None
 
 
-class Search(Body):
+class SearchMemories(Body):
     query: str
     filters: dict[str, Any] | None = None
     top_k: Annotated[int, Field(ge=0, le=limits.TOP_K)] = 20

@@ -1,12 +1,11 @@
 """Tells when the assistant only says again what the user said. A copy would outlive a correction."""
 
-import json
 import sqlite3
 
 from dsh_neatmem.text.contradiction import Closeness, contradicts
 from dsh_neatmem.text.contradiction.assertions import NAME, read_words
 from dsh_neatmem.text.contradiction.grammar import NOT, plain
-from fake_server.store import words
+from fake_server.store import memories, words
 from fake_server.text.terms import meaningful, topical
 
 _LONGEST_ECHO = 400  # characters
@@ -26,11 +25,9 @@ def nearest_statements(db: sqlite3.Connection, user_id: str, claim: str) -> list
     """The user's rules and facts, of any scope, that share most words with `claim`."""
     if len(claim) > _LONGEST_ECHO:
         return []
-    return db.execute(
-        "SELECT memories.* FROM json_each(?) AS found CROSS JOIN memories ON doc = found.value"
-        " WHERE user_id = ? AND kind NOT IN ('episode', 'chatter') ORDER BY found.key LIMIT ?",
-        (json.dumps(words.sharing_terms(db, topical(claim))[:_LOOKED_UP]), user_id, _COMPARED),
-    ).fetchall()
+    rows = memories.by_docs(db, words.sharing_terms(db, topical(claim))[:_LOOKED_UP])
+    lasting = [row for row in rows if row["user_id"] == user_id and row["kind"] not in ("episode", "chatter")]
+    return lasting[:_COMPARED]
 
 
 def is_echo(claim: str, known: str, closeness: Closeness | None) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dsh_neatmem.text.contradiction import Closeness, outdates
 from fake_server.extract.exchange import ASSISTANT, USER
 from fake_server.extract.models import Models
-from fake_server.store import links, memories, rivals
+from fake_server.store import links, memories, queues, rivals
 from fake_server.store.database import Database
 
 log = logging.getLogger("fake_server")
@@ -25,9 +25,7 @@ class Outdating:
     def compare_next(self, give_way: Callable[[], None]) -> bool:
         """Compare a batch of the queue. False if it was empty."""
         with self._database.read() as db:
-            docs = [
-                doc for (doc,) in db.execute("SELECT doc FROM uncompared ORDER BY doc LIMIT ?", (_BATCH,))
-            ]
+            docs = queues.next_uncompared(db, _BATCH)
         self.compare(docs, give_way)
         return bool(docs)
 
@@ -38,13 +36,11 @@ class Outdating:
         for doc in docs:
             give_way()
             with self._database.read() as db:
-                row = db.execute(
-                    "SELECT * FROM uncompared JOIN memories USING (doc) WHERE doc = ?", (doc,)
-                ).fetchone()
+                row = queues.uncompared_memory(db, doc)
                 if row is None:
                     continue
                 candidates = [] if row["outdated_by"] else rivals.candidates(db, row)
-            compared.append((doc,))
+            compared.append(doc)
             if not candidates:
                 continue
             closeness = self._models.understanding().closeness
@@ -58,7 +54,7 @@ class Outdating:
             # The nearest successor first, so that links form a chain in the order of what was said.
             for earlier, later in sorted(clashes, key=lambda pair: _order(pair[1])):
                 _link_if_unchanged(db, earlier, later)
-            db.executemany("DELETE FROM uncompared WHERE doc = ?", compared)
+            queues.remove_uncompared(db, compared)
 
 
 def _order(row: sqlite3.Row) -> tuple[int, int]:

@@ -12,17 +12,12 @@ from fake_server.extract.models import Models
 from fake_server.extract.storing import filing
 from fake_server.extract.verdicts import judge_memory
 from fake_server.judge.judge import Judge
-from fake_server.store import exchanges, memories, rivals, sources
+from fake_server.store import exchanges, memories, queues, rivals, sources
 from fake_server.store.database import Database
 
 log = logging.getLogger("fake_server")
 
 _BATCH = 10
-# The user's own words first, since the briefing waits for them.
-_NEXT = """
-    SELECT * FROM unsorted CROSS JOIN memories USING (doc) WHERE (NOT awaits_model OR :has_model)
-    AND (speaker IS NOT 'assistant' OR NOT :users_own) ORDER BY unsorted.doc DESC LIMIT :limit
-"""
 
 
 class Resorting:
@@ -34,7 +29,7 @@ class Resorting:
     def sort_next(self, give_way: Callable[[], None]) -> bool:
         """Sort a batch. False if there is none to sort now."""
         with self._database.read() as db:
-            if not db.execute("SELECT 1 FROM unsorted").fetchone():
+            if not queues.any_unsorted(db):
                 return False
         if self._models.is_on_its_way():
             return False
@@ -52,13 +47,13 @@ class Resorting:
         return True
 
     def _next_batch(self, *, has_model: bool) -> list[sqlite3.Row]:
+        """The user's own words come first, since the briefing waits for them."""
         with self._database.read() as db:
-            params = {"has_model": has_model, "limit": _BATCH}
             if self._has_users_own:
-                if rows := db.execute(_NEXT, params | {"users_own": True}).fetchall():
+                if rows := queues.next_unsorted(db, _BATCH, has_model=has_model, users_own=True):
                     return rows
                 self._has_users_own = False
-            return db.execute(_NEXT, params | {"users_own": False}).fetchall()
+            return queues.next_unsorted(db, _BATCH, has_model=has_model, users_own=False)
 
     def _judge(self, row: sqlite3.Row, judge: Judge) -> Verdict | None:
         # The turn of a quoted conversation was known for one by messages that are no longer kept.
@@ -74,11 +69,11 @@ class Resorting:
 
 
 def _file(db: sqlite3.Connection, row: sqlite3.Row, verdict: Verdict | None, *, awaits_model: bool) -> None:
-    if not db.execute("DELETE FROM unsorted WHERE doc = ?", (row["doc"],)).rowcount:
+    if not queues.remove_unsorted(db, row["doc"]):
         return  # The user, or another process, has dealt with it meanwhile.
     if verdict:
         current = memories.get(db, row["id"])
         memories.set_metadata(db, current, memories.metadata_of(current) | filing(verdict))
     rivals.enrol(db, memories.get(db, row["id"]))
     if verdict and awaits_model:
-        db.execute("INSERT INTO unsorted VALUES (?, 1)", (row["doc"],))
+        queues.sort_again_with_model(db, row["doc"])

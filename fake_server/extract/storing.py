@@ -1,6 +1,5 @@
 """Stores the reading of one exchange: adds what is new, counts what is repeated, and marks a wrong guess."""
 
-import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -100,8 +99,7 @@ def _twin(db: sqlite3.Connection, draft: Draft, message: sqlite3.Row) -> sqlite3
         candidates += memories.saying(db, draft.owner._replace(agent_id=message["user_agent_id"]), draft.text)
     scope = find_scope(db, draft.owner)
     if scope and draft.metadata["kind"] in _LASTING:
-        docs = json.dumps(rivals.on_topic(db, scope, draft.text))
-        alike = db.execute("SELECT * FROM memories WHERE doc IN (SELECT value FROM json_each(?))", (docs,))
+        alike = memories.by_docs(db, rivals.on_topic(db, scope, draft.text))
         candidates += [row for row in alike if same_claim(row["text"], draft.text)]
     return next((row for row in candidates if _stands_for(db, row, draft)), None)
 

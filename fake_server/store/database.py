@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -64,7 +64,7 @@ class Database:
         # Switching a new file to WAL does not wait for other processes, hence the lock.
         with FileLock(self.path.with_suffix(".lock"), timeout=_MIGRATION_PATIENCE_S, mode=0o600):
             create_private(self.path)
-            with self.connection() as db:
+            with closing(self._connect(_WRITE_PATIENCE_S)) as db:
                 stored_format = format_of(db)
                 db.execute("PRAGMA journal_mode = WAL")
                 if stored_format >= FORMAT:
@@ -73,15 +73,19 @@ class Database:
                     write_copy(db, self.path.parent / "backups" / f"server-format{stored_format}.sqlite")
                 migrate(db)
 
+    def _connect(self, timeout: float) -> sqlite3.Connection:
+        db = sqlite3.connect(self.path, timeout, isolation_level=None, check_same_thread=False)
+        db.row_factory = sqlite3.Row
+        db.execute("PRAGMA secure_delete = ON")
+        return db
+
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
         """A connection outside any transaction. What is left open on it is rolled back."""
         try:
             db = self._idle.pop()
         except IndexError:
-            db = sqlite3.connect(self.path, _ATTEMPT_S, isolation_level=None, check_same_thread=False)
-            db.row_factory = sqlite3.Row
-            db.execute("PRAGMA secure_delete = ON")
+            db = self._connect(_ATTEMPT_S)
         try:
             yield db
         finally:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fake_server import clock, limits
-from fake_server.errors import Refused
+from fake_server.errors import BadRequest
 
 _COLUMNS = {
     "id": "id",
@@ -81,14 +81,14 @@ def _by_operator(key: str, value: object) -> dict[str, object]:
     if not isinstance(value, dict):
         return {"eq": value}
     if not value:
-        raise Refused(f"the filter on {key} has no operator")
+        raise BadRequest(f"the filter on {key} has no operator")
     return value
 
 
 def parse(filters: dict[str, Any] | None) -> Filter:
     clauses = list(_Compiler().conjuncts(filters or {}, 1))
     if not any(c.fields & {*_SCOPE_FIELDS, "run_id"} for c in clauses):
-        raise Refused("filters must name a user_id, an agent_id or a run_id")
+        raise BadRequest("filters must name a user_id, an agent_id or a run_id")
     return Filter(
         _joined("AND", (c for c in clauses if c.fields <= _SCOPE_FIELDS)),
         _joined("AND", (c for c in clauses if not c.fields <= _SCOPE_FIELDS)),
@@ -103,13 +103,13 @@ class _Compiler:
     def _count(self) -> None:
         self._clauses += 1
         if self._clauses > limits.FILTER_CLAUSES:
-            raise Refused(f"filters may have at most {limits.FILTER_CLAUSES} clauses")
+            raise BadRequest(f"filters may have at most {limits.FILTER_CLAUSES} clauses")
 
     def conjuncts(self, node: object, depth: int) -> Iterator[Clause]:
         if depth > limits.FILTER_DEPTH:
-            raise Refused(f"filters may be nested at most {limits.FILTER_DEPTH} deep")
+            raise BadRequest(f"filters may be nested at most {limits.FILTER_DEPTH} deep")
         if not isinstance(node, dict):
-            raise Refused("each entry of AND, OR and NOT must be an object")
+            raise BadRequest("each entry of AND, OR and NOT must be an object")
         if not node:
             self._count()
         for key, value in node.items():
@@ -119,7 +119,7 @@ class _Compiler:
                     yield _test(key, operator, operand)
                 continue
             if not isinstance(value, list):
-                raise Refused(f"{key} takes a list of filters")
+                raise BadRequest(f"{key} takes a list of filters")
             self._count()
             branches = [list(self.conjuncts(child, depth + 1)) for child in value]
             if key == "AND":
@@ -134,14 +134,14 @@ def _operand(key: str, value: object) -> object:
     if key in _INSTANTS:
         instant = clock.from_iso(value)
         if instant is None:
-            raise Refused(f"the filter on {key} takes an ISO 8601 time, not {value!r:.60}")
+            raise BadRequest(f"the filter on {key} takes an ISO 8601 time, not {value!r:.60}")
         return instant
     if not isinstance(value, str | int | float):
-        raise Refused(f"the filter on {key} takes text, a number or a boolean, not {value!r:.60}")
+        raise BadRequest(f"the filter on {key} takes text, a number or a boolean, not {value!r:.60}")
     if isinstance(value, str):
         return value
     if abs(value) > sys.float_info.max:
-        raise Refused(f"the number in the filter on {key} is too large")
+        raise BadRequest(f"the number in the filter on {key} is too large")
     if abs(value) >= 2**63:  # SQLite's integers end here.
         return float(value)
     return value
@@ -149,7 +149,7 @@ def _operand(key: str, value: object) -> object:
 
 def _test(key: str, operator: str, operand: object) -> Clause:
     if operator not in _OPERATORS:
-        raise Refused(
+        raise BadRequest(
             f"unknown filter operator {operator!r:.60} on {key}; use one of {', '.join(_OPERATORS)}"
         )
     if operator in ("ne", "nin"):
@@ -171,7 +171,7 @@ def _comparison(key: str, operator: str, operand: object) -> tuple[str, tuple[ob
     """SQL with {0} for the field, and its parameters."""
     if operator == "in":
         if not isinstance(operand, list):
-            raise Refused(f"in and nin on {key} take a list")
+            raise BadRequest(f"in and nin on {key} take a list")
         return "{0} IN (SELECT value FROM json_each(?))", (json.dumps([_operand(key, v) for v in operand]),)
     value = _operand(key, operand)
     if operator == "eq":
@@ -186,7 +186,7 @@ def _comparison(key: str, operator: str, operand: object) -> tuple[str, tuple[ob
         # SQLite would otherwise put every text above every number.
         return f"{{0}} {sign} ? AND (typeof({{0}}) = 'text') = ?", (value, isinstance(value, str))
     if not isinstance(value, str):
-        raise Refused(f"{operator} on {key} takes text")
+        raise BadRequest(f"{operator} on {key} takes text")
     if operator == "startswith":
         return "{0} >= ? AND {0} < ?", (value, value + "\U0010ffff")
     if operator == "contains":

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fake_server import clock
-from fake_server.errors import Refused
-from fake_server.store import filters, history, rivals, texts, words
+from fake_server.errors import BadRequest
+from fake_server.store import filters, history, queues, rivals, texts, words
 from fake_server.store.scopes import Owner, ensure_thread
 from fake_server.store.stamps import next_stamp
 from fake_server.text.terms import gist
@@ -63,8 +63,14 @@ def find(db: sqlite3.Connection, memory_id: str) -> sqlite3.Row | None:
 def get(db: sqlite3.Connection, memory_id: str) -> sqlite3.Row:
     row = find(db, memory_id)
     if row is None:
-        raise Refused(f"Memory with id {memory_id} not found", 404)
+        raise BadRequest(f"Memory with id {memory_id} not found", 404)
     return row
+
+
+def by_docs(db: sqlite3.Connection, docs: list[int]) -> list[sqlite3.Row]:
+    """In the order of `docs`."""
+    query = "SELECT memories.* FROM json_each(?) AS wanted CROSS JOIN memories ON doc = wanted.value"
+    return db.execute(query, (json.dumps(docs),)).fetchall()
 
 
 def owner_of(row: sqlite3.Row) -> Owner:
@@ -112,7 +118,7 @@ def update(db: sqlite3.Connection, old: sqlite3.Row, draft: Draft) -> sqlite3.Ro
         set_metadata(db, old, draft.metadata)
         touch(db, old)
         row = get(db, old["id"])
-        if db.execute("DELETE FROM unsorted WHERE doc = ?", (old["doc"],)).rowcount:
+        if queues.remove_unsorted(db, old["doc"]):
             rivals.enrol(db, row)
         return row
     # It keeps its id and takes a new doc, since the search index only appends.

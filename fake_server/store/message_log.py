@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Mapping
 
 from fake_server import clock
-from fake_server.errors import Refused
+from fake_server.errors import BadRequest
 from fake_server.store import retention
 from fake_server.store.memories import Json
 from fake_server.store.scopes import Owner
@@ -13,7 +13,7 @@ from fake_server.store.scopes import Owner
 
 def _owned_by(ids: Mapping[str, str]) -> str:
     if not ids:
-        raise Refused("At least one of app_id, user_id, agent_id and run_id is required")
+        raise BadRequest("At least one of app_id, user_id, agent_id and run_id is required")
     return " AND ".join(f"{name} = :{name}" for name in ids)
 
 

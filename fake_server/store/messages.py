@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fake_server import clock
-from fake_server.errors import Refused
+from fake_server.errors import BadRequest
 from fake_server.store import retention, texts
 from fake_server.store.memories import Json
 from fake_server.store.scopes import Owner, ensure_thread, find_thread
@@ -114,7 +114,7 @@ def by_ids(db: sqlite3.Connection, user_id: str, message_ids: Sequence[str]) -> 
         (json.dumps(message_ids), user_id),
     ).fetchall()
     if unknown := set(message_ids) - {row["message_id"] for row in rows}:
-        raise Refused(f"message_ids not found: {', '.join(sorted(unknown)[:5])}", 404)
+        raise BadRequest(f"message_ids not found: {', '.join(sorted(unknown)[:5])}", 404)
     return rows
 
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zlib
 
-from fake_server.store import words
+from fake_server.store import queues, words
 from fake_server.text.terms import topical
 
 _PER_TOPIC = 30
@@ -32,7 +32,7 @@ def enrol(db: sqlite3.Connection, row: sqlite3.Row) -> None:
         "INSERT OR IGNORE INTO topics VALUES (?, ?, ?)",
         [(row["scope"], topic, row["doc"]) for topic in _topics(row["text"])],
     )
-    db.execute("INSERT OR IGNORE INTO uncompared VALUES (?)", (row["doc"],))
+    queues.add_uncompared(db, row["doc"])
 
 
 def on_topic(db: sqlite3.Connection, scope: int, text: str) -> list[int]:

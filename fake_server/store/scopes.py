@@ -27,11 +27,14 @@ def find_thread(db: sqlite3.Connection, owner: Owner) -> sqlite3.Row | None:
 
 
 def ensure_thread(db: sqlite3.Connection, owner: Owner) -> sqlite3.Row:
-    while (row := find_thread(db, owner)) is None:
+    row = find_thread(db, owner)
+    if row is None:
         db.execute("INSERT OR IGNORE INTO scopes (user_id, agent_id) VALUES (?, ?)", owner[:2])
         db.execute(
             "INSERT INTO threads (scope, run_id)"
             " SELECT scope, ?3 FROM scopes WHERE user_id = ?1 AND agent_id = ?2",
             owner,
         )
+        row = find_thread(db, owner)
+    assert row is not None
     return row

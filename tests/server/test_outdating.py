@@ -1,5 +1,7 @@
 """Nothing is overwritten: a later statement outdates an earlier one with a link."""
 
+import random
+
 import pytest
 
 import fake_server
@@ -169,3 +171,16 @@ async def test_an_outcome_that_only_mentions_a_fact_is_no_echo(server):
     )
     await server.say(PORT, "Fix the crash on start", assistant(reply))
     assert len(await server.memories(speaker="assistant")) == 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_in_whatever_order_statements_arrive_the_last_said_is_the_only_current_one(server, seed):
+    draw = random.Random(seed)
+    said = [
+        (f"2026-01-{day:02}T00:00:00Z", f"The API port is {draw.choice([80, 81, 82])}.")
+        for day in range(1, 13)
+    ]
+    for moment, text in draw.sample(said, len(said)):
+        await server.say(said_at(moment, text), run_id=moment)
+    assert await server.texts(**CURRENT) == [said[-1][1]]
+    assert set(await server.texts()) == {text for _, text in said}

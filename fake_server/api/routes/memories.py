@@ -6,7 +6,7 @@ from typing import Any
 from fake_server import clock, limits
 from fake_server.api import bodies
 from fake_server.api.routes.table import Routes
-from fake_server.errors import Refused
+from fake_server.errors import BadRequest
 from fake_server.service import Service
 from fake_server.store import (
     erasure,
@@ -37,7 +37,7 @@ def _ok(message: str) -> Json:
 
 @route("POST", "/v1/search/")
 @route("POST", "/v2/memories/search/")
-def search(service: Service, body: bodies.Search) -> Json:
+def search(service: Service, body: bodies.SearchMemories) -> Json:
     wanted = filters.parse(body.filters)
     service.embedder.wait_until_loaded(_MODEL_LOAD_S)
     return {
@@ -62,15 +62,15 @@ def list_memories(service: Service, body: bodies.ListMemories) -> Json:
 def _draft(text: str, owner: Owner, metadata: Json) -> Draft:
     """As in NeatMem, `run_id` and `created_at` in the metadata set those fields."""
     if not text.strip():
-        raise Refused("A memory's text must not be empty")
+        raise BadRequest("A memory's text must not be empty")
     if len(text) > limits.MEMORY_CHARS:
-        raise Refused(f"A memory may have at most {limits.MEMORY_CHARS} characters", 413)
+        raise BadRequest(f"A memory may have at most {limits.MEMORY_CHARS} characters", 413)
     metadata = dict(metadata)
     run_id, created_at = metadata.pop("run_id", None), metadata.pop("created_at", None)
     if not isinstance(run_id, str | None):
-        raise Refused("metadata.run_id must be text")
+        raise BadRequest("metadata.run_id must be text")
     if created_at is not None and clock.from_iso(created_at) is None:
-        raise Refused("metadata.created_at must be an ISO 8601 time")
+        raise BadRequest("metadata.created_at must be an ISO 8601 time")
     return Draft(text, owner._replace(run_id=run_id or owner.run_id), metadata, created_at)
 
 
@@ -87,9 +87,9 @@ def _compare(service: Service, written: list[sqlite3.Row]) -> None:
 @route("POST", "/v1/memories/")
 def add_memories(service: Service, body: bodies.AddMemories) -> Json:
     if bool(body.messages) == bool(body.message_ids):
-        raise Refused("Send either messages or message_ids")
+        raise BadRequest("Send either messages or message_ids")
     if not any(body.owner):
-        raise Refused("At least one of user_id, agent_id and run_id is required")
+        raise BadRequest("At least one of user_id, agent_id and run_id is required")
     added = _infer(service, body) if body.infer or not body.messages else _store_as_given(service, body)
     service.embedder.await_new(len(added))
     results = [memories.to_json(row) | {"event": "ADD"} for row in added]

@@ -5,7 +5,7 @@ from itertools import islice
 from fake_server import limits
 from fake_server.api import bodies
 from fake_server.api.routes.table import Routes
-from fake_server.errors import Refused
+from fake_server.errors import BadRequest
 from fake_server.scheduler import BATCH_SIZE
 from fake_server.service import Service
 from fake_server.store import message_log, messages
@@ -17,7 +17,7 @@ route = Routes()
 @route("POST", "/v1/messages/add/")
 def add_messages(service: Service, body: bodies.AddMessages) -> Json:
     if not body.messages:
-        raise Refused("messages must not be empty")
+        raise BadRequest("messages must not be empty")
     incoming = [message.incoming for message in body.messages]
     with service.database.write() as db:
         results = messages.add(db, body.owner, body.app_id, incoming, body.reach.ids)
@@ -52,10 +52,10 @@ def next_batch(service: Service, body: bodies.Thread) -> Json:
 @route("POST", "/v1/messages/mark-processed/")
 def mark_processed(service: Service, body: bodies.MarkProcessed) -> Json:
     if body.last_processed_seq < 1:
-        raise Refused("last_processed_seq must be at least 1")
+        raise BadRequest("last_processed_seq must be at least 1")
     with service.database.write() as db:
         if body.last_processed_seq <= messages.cursor(db, body.owner):
-            raise Refused("last_processed_seq must be past the cursor", 409)
+            raise BadRequest("last_processed_seq must be past the cursor", 409)
         messages.skip_up_to(db, body.owner, body.last_processed_seq)
     return {"marked": True, "last_processed_seq": body.last_processed_seq}
 
@@ -63,7 +63,7 @@ def mark_processed(service: Service, body: bodies.MarkProcessed) -> Json:
 @route("POST", "/v1/messages/query/")
 def query_messages(service: Service, body: bodies.QueryMessages) -> Json:
     if body.limit > limits.PAGE_SIZE:
-        raise Refused(f"limit may be at most {limits.PAGE_SIZE}")
+        raise BadRequest(f"limit may be at most {limits.PAGE_SIZE}")
     with service.database.read() as db:
         return message_log.query(db, body.given, body.model_dump())
 

@@ -7,7 +7,7 @@ from fake_server.api import bodies
 from fake_server.api.routes.table import Routes
 from fake_server.scheduler import BATCH_DEADLINE_S, BATCH_SIZE, POLL_S
 from fake_server.service import Service
-from fake_server.store import erasure
+from fake_server.store import counts, erasure
 from fake_server.store.memories import Json
 
 EXTENSIONS = [
@@ -35,7 +35,7 @@ def ping(service: Service) -> Json:
 @route("GET", "/health")
 def health(service: Service) -> Json:
     with service.database.read() as db:
-        count = db.execute("SELECT coalesce(sum(facts + episodes), 0) FROM scopes").fetchone()[0]
+        count = counts.all_memories(db)
     return {"status": "healthy", "timestamp": clock.to_iso(clock.now()), "signals": {"mem0_points": count}}
 
 

@@ -17,7 +17,7 @@ class Endpoint(NamedTuple):
 
     @property
     def is_search(self) -> bool:
-        return self.body is bodies.Search
+        return self.body is bodies.SearchMemories
 
 
 class Routes:
