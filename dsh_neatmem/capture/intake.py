@@ -14,7 +14,7 @@ from ..privacy.redaction import Redaction
 from .deleted import Screened, screen_turn
 from .prepare import public_turn
 from .repeats import without_repeats
-from .teaching import teach
+from .teaching import teach, teach_deletions
 from .turns import Said, Turn, Work
 
 
@@ -54,14 +54,6 @@ class PreparedTurn:
         return self.talk[-1].text if self.talk and self.talk[-1].role == "assistant" else ""
 
 
-def owner_of(user_ledger: UserLedger, settings: Settings, conversation: Conversation) -> str:
-    """Whose messages a conversation's are: its project's, or the user's where it has no folder."""
-    view = view_of(user_ledger.ledger, settings, conversation.folder, conversation.id)
-    if view.fixed:
-        return view.fixed
-    return view.project[0] if view.project else USER
-
-
 async def enqueue(
     user_ledger: UserLedger,
     settings: Settings,
@@ -82,8 +74,9 @@ async def prepare_turn(
     user_ledger: UserLedger, settings: Settings, turn: Turn, redaction: Redaction
 ) -> PreparedTurn:
     """Writes nothing. `redaction` is the conversation's, and learns from the turn."""
-    owner = owner_of(user_ledger, settings, turn.conversation)
-    await teach(redaction, user_ledger, owner, turn)
+    owner = _owner_of(user_ledger, settings, turn.conversation)
+    await teach(redaction, user_ledger, turn)
+    await teach_deletions(redaction, user_ledger, owner, turn)
     withheld = set() if turn.is_past else _withheld_messages(user_ledger, turn, owner)
     public = await anyio.to_thread.run_sync(public_turn, turn, withheld, redaction)
 
@@ -124,6 +117,14 @@ def queue(
     if distil:
         transcripts.add(db, user_ledger, messages)
     return True
+
+
+def _owner_of(user_ledger: UserLedger, settings: Settings, conversation: Conversation) -> str:
+    """Whose messages a conversation's are: its project's, or the user's where it has no folder."""
+    view = view_of(user_ledger.ledger, settings, conversation.folder, conversation.id)
+    if view.fixed:
+        return view.fixed
+    return view.project[0] if view.project else USER
 
 
 def _withheld_messages(user_ledger: UserLedger, turn: Turn, owner: str) -> set[str]:

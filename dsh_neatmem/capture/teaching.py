@@ -3,80 +3,96 @@
 It comes from the host's own log, so it holds after a restart or a fork with nothing stored for it.
 """
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 
 import anyio
 
 from ..ledger import Tombstones, UserLedger, conversations, private_marks, turns
 from ..ledger.conversations import Conversation, mode_of, writes, wrote_throughout
 from ..model.block import texts_in
-from ..privacy.redaction import Redaction
+from ..privacy.redaction import MESSAGE_MAX_CHARS, DeletedText, Redaction
 from ..text import sentences
 from ..text.forgetting import without_requests_to_forget
 from .turns import Mention, Said, Turn
 
 
-async def teach(redaction: Redaction, user_ledger: UserLedger, owner: str, turn: Turn) -> None:
-    """`owner` is that of the conversation's project."""
-    ledger = user_ledger.ledger
-    forgotten_at = 0.0 if turn.is_past else turns.forgotten_at(user_ledger, turn.conversation, owner)
-    erasures = private_marks.count_erasures(user_ledger)
-    redaction.reread_if_changed((forgotten_at, erasures))
-
+async def teach(redaction: Redaction, user_ledger: UserLedger, turn: Turn) -> None:
+    """The secrets, the private text and what was said while paused. Each message is read once."""
     messages = [message for message in turn.earlier if message.id not in redaction.read]
-    withheld = {message.id for message in messages if _was_withheld(user_ledger, turn, message, forgotten_at)}
+    withheld = {message.id for message in messages if _was_withheld(user_ledger, turn, message)}
     for mention in turn.mentions:
         unread = [message for message in mention.messages if message.id not in redaction.read]
-        if unread:
-            messages += unread
-            redaction.marks.update(private_marks.of_sessions(ledger, [mention.session]))
-            if _was_ever_withheld(user_ledger, mention, owner):
-                withheld.update(message.id for message in unread)
-
-    def was_erased(text: str) -> bool:
-        return erasures > 0 and any(
-            each.text is None for each in Tombstones(user_ledger).on_claim(text, owner)
-        )
-
+        if not unread:
+            continue
+        messages += unread
+        redaction.marks.update(private_marks.of_sessions(user_ledger.ledger, [mention.session]))
+        if _was_ever_paused(user_ledger, mention):
+            withheld.update(message.id for message in unread)
     if messages:
-        await anyio.to_thread.run_sync(_learn, redaction, messages, withheld, was_erased)
-    if erasures:
-        recalled = {text for block in turn.recalled for text in texts_in(block)} - redaction.read
-        redaction.withhold(filter(was_erased, recalled))
-        redaction.read.update(recalled)
+        await anyio.to_thread.run_sync(_learn, redaction, messages, withheld)
 
 
-def _was_withheld(user_ledger: UserLedger, turn: Turn, message: Said, forgotten_at: float) -> bool:
+async def teach_deletions(redaction: Redaction, user_ledger: UserLedger, owner: str, turn: Turn) -> None:
+    """What the user has since deleted of all that. `owner` is that of the conversation's project."""
+    last_deletion = turns.last_deletion(user_ledger)
+    if last_deletion is None:
+        return
+    if last_deletion != redaction.deleted.last_deletion:
+        redaction.deleted = DeletedText(last_deletion)
+    await anyio.to_thread.run_sync(_learn_deletions, redaction, user_ledger, owner, turn)
+
+
+def _learn_deletions(redaction: Redaction, user_ledger: UserLedger, owner: str, turn: Turn) -> None:
+    tombstones, checked = Tombstones(user_ledger), redaction.deleted.checked
+
+    def was_deleted(text: str) -> bool:
+        return any(not tombstone.is_of_junk for tombstone in tombstones.on_claim(text, owner))
+
+    for message, is_forgotten in _with_forgetting(user_ledger, owner, turn):
+        if message.id not in checked:
+            text = message.text[:MESSAGE_MAX_CHARS]
+            redaction.note_deleted([text] if is_forgotten else filter(was_deleted, sentences.split(text)))
+            checked.add(message.id)
+
+    recalled = {text for block in turn.recalled for text in texts_in(block)} - checked
+    redaction.note_deleted(filter(was_deleted, recalled))
+    checked.update(recalled)
+
+
+def _with_forgetting(user_ledger: UserLedger, owner: str, turn: Turn) -> Iterator[tuple[Said, bool]]:
+    """Each earlier message, and whether its whole conversation has been forgotten since."""
+    forgotten_at = 0 if turn.is_past else turns.forgotten_at(user_ledger, turn.conversation, owner)
+    for message in turn.earlier:
+        yield message, message.at <= forgotten_at
+    for mention in turn.mentions:
+        began_at = conversations.first_seen_at(user_ledger.ledger, mention.session) or 0
+        forgotten_at = turns.forgotten_at(user_ledger, Conversation(mention.session), owner)
+        for message in mention.messages:
+            yield message, began_at < forgotten_at
+
+
+def _was_withheld(user_ledger: UserLedger, turn: Turn, message: Said) -> bool:
     if message.is_guests:
         return True
     if turn.is_past:
         return False
-    sent_at = message.sent_at or message.at
     conversation = turn.conversation
-    return sent_at <= forgotten_at or not writes(
-        mode_of(user_ledger, conversation.id, conversation.parent, sent_at)
+    return not writes(
+        mode_of(user_ledger, conversation.id, conversation.parent, message.sent_at or message.at)
     )
 
 
-def _was_ever_withheld(user_ledger: UserLedger, mention: Mention, owner: str) -> bool:
+def _was_ever_paused(user_ledger: UserLedger, mention: Mention) -> bool:
     """A mention gives no times, so one pause counts for all of that conversation."""
-    mentioned = Conversation(mention.session)
     since = conversations.first_seen_at(user_ledger.ledger, mention.session)
     if since is None:
         return False
-    if since <= turns.forgotten_at(user_ledger, mentioned, owner):
-        return True
-    return not wrote_throughout(user_ledger, mentioned, since, mention.messages[0].at)
+    return not wrote_throughout(user_ledger, Conversation(mention.session), since, mention.messages[0].at)
 
 
-def _learn(
-    redaction: Redaction, messages: Iterable[Said], withheld: Set[str], was_erased: Callable[[str], bool]
-) -> None:
+def _learn(redaction: Redaction, messages: Iterable[Said], withheld: Set[str]) -> None:
     for message in messages:
         text, _ = redaction.learn_from(message.text)
-        if message.id in withheld:
-            redaction.withhold([text])
-        else:
-            _, requests = without_requests_to_forget(text)
-            redaction.withhold([*requests, *filter(was_erased, sentences.split(text))])
+        _, requests = without_requests_to_forget(text)
+        redaction.withhold([text] if message.id in withheld else requests)
         redaction.read.add(message.id)

@@ -33,11 +33,6 @@ def add(db: sqlite3.Connection, session: str, marks: Iterable[int]) -> None:
     db.executemany(sql, [(session, mark) for mark in marks])
 
 
-def count_erasures(user_ledger: UserLedger) -> int:
-    """How many tombstones have only digests left. It changes when something is erased."""
-    return int(user_ledger.value("SELECT count(*) FROM holds WHERE realm = ? AND text IS NULL"))
-
-
 def delete_all(db: sqlite3.Connection, user_ledger: UserLedger) -> None:
     sql = "DELETE FROM private_marks WHERE session IN (SELECT session FROM conversations WHERE realm = ?)"
     db.execute(sql, (user_ledger.id,))

@@ -58,6 +58,15 @@ def forgotten_at(user_ledger: UserLedger, conversation: Conversation, owner: str
     return float(max(times))
 
 
+def last_deletion(user_ledger: UserLedger) -> float | None:
+    """When the user last deleted a memory, or had anything forgotten."""
+    sql = """SELECT max(at) FROM (
+        SELECT max(at) AS at FROM holds WHERE realm = ?1
+        UNION SELECT max(at) FROM forgotten WHERE realm = ?1)"""
+    at: float | None = user_ledger.value(sql)
+    return at
+
+
 async def prune(ledger: Ledger) -> None:
     before = time.time() - _KEPT_S
     if ledger.value("SELECT 1 FROM turns WHERE said_at < ?", before):

@@ -38,18 +38,28 @@ def split_private(said: str) -> tuple[str, list[str]]:
 
 
 @dataclass
+class DeletedText:
+    """The marks of what the user has deleted of a conversation. They are never stored."""
+
+    last_deletion: float | None = None  # they are up to date as long as there is no later one
+    marks: set[int] = field(default_factory=set)
+    checked: set[str] = field(default_factory=set)  # the ids of messages, and the texts of memories
+
+
+@dataclass
 class Redaction:
-    """Knows two kinds of text by their marks, which are keyed hashes of their telling parts.
+    """Knows three kinds of text by their marks, which are keyed hashes of their telling parts.
 
     *Private* text goes nowhere, not even into a search. *Withheld* text, such as what was said while
-    memory was paused, is only never stored.
+    memory was paused, is only never stored. *Deleted* text is not captured again from the assistant,
+    but the model's tools may use it, as they do when they merge two memories.
     """
 
     key: bytes
     marks: set[int]
     secrets: set[str]  # never stored, not even as hashes
     read: set[str] = field(default_factory=set)  # the ids of the messages that it has learnt from
-    _deletions: object = None  # how the user's deletions stood when it read them
+    deleted: DeletedText = field(default_factory=DeletedText)
 
     @classmethod
     async def of(
@@ -62,13 +72,7 @@ class Redaction:
 
     @property
     def hides_anything(self) -> bool:
-        return bool(self.marks or self.secrets)
-
-    def reread_if_changed(self, deletions: object) -> None:
-        """After a deletion, a message that was harmless may have become one to withhold."""
-        if deletions != self._deletions:
-            self._deletions = deletions
-            self.read.clear()
+        return bool(self.marks or self.secrets or self.deleted.marks)
 
     def learn_from(self, said: str) -> tuple[str, set[int]]:
         """Learn from a user's message. Returns its public part, still unmasked, and the marks of the rest."""
@@ -84,6 +88,9 @@ class Redaction:
         self.marks.update(marks)
         return marks
 
+    def note_deleted(self, texts: Iterable[str]) -> None:
+        self.deleted.marks.update(fingerprints(texts, self.key))
+
     def mask(self, text: str) -> str:
         return masked(without_secrets(text, self.secrets), MESSAGE_MAX_CHARS)
 
@@ -98,7 +105,7 @@ class Redaction:
     def storable(self, written_by_model: str) -> str:
         """What may be stored of a text that the model wrote."""
         public, _ = public_part(written_by_model, MESSAGE_MAX_CHARS)
-        return self.without_echoes(self.mask(public)).strip()
+        return drop_quotes(self.without_echoes(self.mask(public)), self.deleted.marks, self.key).strip()
 
     @property
     def _withholding_key(self) -> bytes:

@@ -8,7 +8,6 @@ from pathlib import Path
 import anyio
 from anyio.abc import TaskGroup
 
-from ..capture.intake import owner_of
 from ..capture.teaching import teach
 from ..capture.wire import InConversation
 from ..config import Settings
@@ -74,12 +73,8 @@ class Runtime:
 
     async def taught_redaction(self, request: InConversation) -> Redaction:
         """The conversation's redaction, once it has learnt from all that the model was told there."""
-        conversation = request.session.conversation
-        redaction = await self.redaction(conversation)
-        if request.earlier:
-            user_ledger = (await self.context()).user_ledger
-            owner = owner_of(user_ledger, self.settings, conversation)
-            await teach(redaction, user_ledger, owner, request.so_far())
+        redaction = await self.redaction(request.session.conversation)
+        await teach(redaction, (await self.context()).user_ledger, request.so_far())
         return redaction
 
     async def recalls_recorded(self) -> None:

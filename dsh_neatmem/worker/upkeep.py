@@ -1,8 +1,9 @@
-"""The work that no turn waits for: finish writes, reconcile, distil, keep the projections, and prune."""
+"""The work that no turn waits for: finish writes, reconcile, distil, keep the projections, prune, back up."""
 
 import time
 from collections.abc import Callable, Set
 
+from .. import backups
 from ..context import Context
 from ..curation import distil, projections, sync
 from ..curation.reconcile import reconcile
@@ -31,6 +32,7 @@ class Upkeep:
             await self._distil(context, unfinished())
             await self._project(context)
         await self._prune(context)
+        await backups.back_up_if_due(context)
 
     async def last_round(self, context: Context) -> None:
         """What is quick, as the host quits."""

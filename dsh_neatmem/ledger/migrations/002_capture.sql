@@ -22,5 +22,3 @@ CREATE INDEX earlier_modes_by_time ON earlier_modes (realm, session, until);
 -- What was said before `at` is not taken in late. A session or owner of '' stands for all.
 CREATE TABLE forgotten (realm INTEGER, session TEXT, owner TEXT, at REAL NOT NULL,
     PRIMARY KEY (realm, session, owner)) WITHOUT ROWID;
-
-CREATE INDEX holds_erased ON holds (realm) WHERE text IS NULL;
