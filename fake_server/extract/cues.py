@@ -1,5 +1,6 @@
 """Fixed phrases that frame a statement: they join it to the talk around it, and say nothing of their own."""
 
+from dsh_neatmem.text.cues import is_worded_as_rule
 from dsh_neatmem.text.patterns import pattern
 from fake_server.text.terms import meaningful
 
@@ -17,7 +18,8 @@ ASIDE = pattern(r"""
     \b(?:(?:oh,?\ )?(?:and\ )?(?:btw|by\ the\ way|fyi|one\ more\ thing|from\ now\ on|going\ forward|next\ time
         |in\ (?:the\ )?future(?=,|\ (?:please|always|never|use|do))
         |as\ a\ rule|in\ general|remember[,:]|remember\ that|note:|rule:|reminder:)
-      | oh,?\ and\b | (?<!\bwe\ )(?<!\bi\ )also\b | p\.?s[.:\ ])
+      | oh,?\ and\b | p\.?s[.:\ ] | (?:^|(?<=[,.;!?]\ )|and\ )also\b
+      | also(?=,|\ (?:always|never|don['’]?t|do\ not|we|i|please|no|all|use)\b))
   | 另外|对了|还有[，,]|顺便|记住|今后|(?<![\u3400-\u9fff])以后
 """)
 _REMEMBER = pattern(r"""
@@ -60,13 +62,13 @@ _LEANS_BACK = pattern(r"""
   | [它他她]|这(?!个?(?:项目|仓库))|那|因为|所以|但是|不过|否则|不然|除非|除了
 """)
 _QUALIFIES = pattern(r"""
-    (?:it(?:['’]?s|\ is)|but|because|otherwise|unless|except|only\ (?:if|when))\b
+    (?:it(?:['’]?s|\ is)(?=.{0,50}$)|but|because|otherwise|unless|except|only\ (?:if|when))\b
   | 因为|但是?|不过|否则|不然|除[非了]
 """)
 _EARLY_PRONOUN = pattern(r"""
     (?:from\ now\ on,?\ |going\ forward,?\ |please\ |i(?:\ want|'d\ like)\ you\ to\ )*
     (?:[\w']+\ ){0,3}(?:them|they|their|it(?!'s|\ is)|(?:do|use)\ (?:that|this|so)(?=\W*$|\ again))\b
-  | .{0,8}(?:它|这样|这么|那样)
+  | (?:[\w']+\ ){4}them\W*$ | .{0,8}(?:它|这样|这么|那样)
 """)
 _SCOPE = pattern(
     r"(?:only\ )?(?:for|in|on|about|regarding)(?:\ [\w/-]+){1,4}(?:\ only)?[.:]?|(?:关于|对于)[^，,]+"
@@ -113,6 +115,11 @@ def announces_change(sentence: str) -> bool:
 def is_standing(sentence: str) -> bool:
     """Whether it says outright that it holds every time."""
     return bool(_STANDING.search(sentence))
+
+
+def is_outright(sentence: str) -> bool:
+    """Whether it has the explicit wording of a rule."""
+    return is_standing(sentence) or is_worded_as_rule(sentence)
 
 
 def is_polite_rule(sentence: str) -> bool:

@@ -1,6 +1,5 @@
 """What the user decided in answer to the assistant: the choice first, then its reason and its subject."""
 
-import re
 from dataclasses import dataclass, replace
 
 from dsh_neatmem.text.characters import has_han
@@ -35,7 +34,6 @@ _YES = pattern(r"""
 _NO = pattern(r"(?:n|no|nope|nah|never)\b|不|别|否|没有")
 _REFUSAL = pattern(r"(?:no|nope|nah)(?:\ thanks)?[,.!]\s*|不[了用要行]?[，,。]\s*")
 _PURPOSE = pattern(r"\bfor\ (?:the|your|our)\ [a-z]+(?:\ (?!i\b|we\b|is\b)[a-z]+){0,2}")
-_FIRST_CLAUSE = re.compile(r"[^,，]*")
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ def _is_short(text: str) -> bool:
 
 
 def _first_clause(text: str) -> str:
-    return _FIRST_CLAUSE.findall(_without_refusal(text))[0]
+    return _without_refusal(text).replace("，", ",").partition(",")[0]
 
 
 def _without_refusal(text: str) -> str:

@@ -11,13 +11,16 @@ from dataclasses import replace
 from dsh_neatmem.text.cues import is_worded_as_rule, speaks_of_the_user
 from fake_server.extract import cues
 from fake_server.extract.sorting import Piece, Use
-from fake_server.judge.labels import INFORMATIVE, RULES, Label
+from fake_server.judge.labels import FACTS, INFORMATIVE, RULES, Label
 from fake_server.text.terms import topical
 
 # Set on the tuning part of the real conversations. People tack a rule on at the end, so less is asked there.
 _RULE_AFTER_TASK = 0.6
 _RULE_WITHIN_TASK = 0.75
 _FACT_BESIDE_PROBLEM = 0.8
+# Set on the tuning part of MemoryCode, where a mentor talks at length.
+_LONG_MESSAGE = 3
+_RULE_IN_LONG_MESSAGE = 0.65
 # Set on everyday talk, of which little is asked again but any part may be.
 _ACCOUNT_IN_TALK = 0.08
 _TELLING_TERMS = 3
@@ -29,6 +32,8 @@ def reconsidered(pieces: Sequence[Piece], *, has_error: bool) -> list[Piece]:
     has_problem = has_error or any(pieces[at].chances.likeliest is Label.PROBLEM for at in tasks)
     if not has_error and all(pieces[at].chances.likeliest is Label.QUESTION for at in tasks):
         pieces = [replace(piece, use=Use.ACCOUNT) if _tells_something(piece) else piece for piece in pieces]
+    if len(pieces) >= _LONG_MESSAGE:
+        pieces = [replace(piece, use=Use.FACT) if _is_rule_in_passing(piece) else piece for piece in pieces]
     if not tasks and not has_error:
         return list(pieces)
     settled = []
@@ -64,6 +69,13 @@ def _may_be_task(piece: Piece) -> bool:
     return piece.use is Use.FACT and _is_doubtful_fact(piece, has_problem=True, follows_task=False)
 
 
+def _is_rule_in_passing(piece: Piece) -> bool:
+    """Someone who talks at length says much that only resembles a rule. As a fact, it can still be found."""
+    if piece.use is not Use.RULE or piece.is_set_off or is_worded_as_rule(piece.text):
+        return False
+    return piece.chances.of(*RULES) < _RULE_IN_LONG_MESSAGE
+
+
 def _tells_something(piece: Piece) -> bool:
     if piece.use is not Use.NONE or len(topical(piece.text)) < _TELLING_TERMS:
         return False
@@ -77,7 +89,7 @@ def _is_passing_taste(piece: Piece) -> bool:
 
 
 def _is_doubtful_rule(piece: Piece, *, is_after_task: bool) -> bool:
-    if piece.is_set_off or cues.is_standing(piece.text) or is_worded_as_rule(piece.text):
+    if piece.is_set_off or cues.is_outright(piece.text):
         return False
     return piece.chances.of(*RULES) < (_RULE_AFTER_TASK if is_after_task else _RULE_WITHIN_TASK)
 
@@ -85,6 +97,8 @@ def _is_doubtful_rule(piece: Piece, *, is_after_task: bool) -> bool:
 def _is_doubtful_fact(piece: Piece, *, has_problem: bool, follows_task: bool) -> bool:
     if piece.is_set_off or speaks_of_the_user(piece.text):
         return False
+    if piece.chances.of(*RULES) > piece.chances.of(*FACTS):
+        return True
     # "It has seven columns" is about whatever the task named.
     if follows_task and cues.leans_back(piece.text):
         return True

@@ -23,7 +23,7 @@ from fake_server.judge.labels import (
 )
 from fake_server.judge.wording import tokens_of
 from fake_server.text.ends import list_ends
-from fake_server.text.terms import meaningful
+from fake_server.text.terms import meaningful, topical
 
 
 class Use(Enum):
@@ -74,6 +74,7 @@ _UNMARKED_START = re.compile(
 )
 _LEADING_CONJUNCTION = re.compile(r"^(?:because|since|as) |^因为", re.IGNORECASE)
 _DANGLING = re.compile(r"(?:[\s,;，；–—-]|\band$)+$")
+_REMEMBER_COMMA = re.compile(r".*\b(?:remember|in mind),", re.IGNORECASE)
 _MENTION = re.compile(r"(?<!\w)@[\w./:-]+|https?://\S+", re.ASCII)
 _ASKING = (Label.REQUEST, Label.QUESTION, Label.FORGET)
 
@@ -83,7 +84,8 @@ def sort_sentence(sentence: str, judge: Judge) -> list[Piece]:
     whole = sort_whole(text, judge)
     remembered = cues.asked_to_remember(text)
     # "Remember, the goal is to learn" is a figure of speech.
-    if remembered and whole.chances.of(Label.REMARK) < _SURELY:
+    is_figure_of_speech = _REMEMBER_COMMA.match(text) and whole.chances.of(*SMALL_TALK) >= _WORTH_FINDING
+    if remembered and not is_figure_of_speech:
         return [as_lasting(remembered, judge)]
     if cues.ASIDE.match(sentence):
         whole = replace(whole, is_set_off=True)
@@ -101,7 +103,7 @@ def as_lasting(text: str, judge: Judge) -> Piece:
     """A text that the user asked to have remembered. All that is left to judge is its kind."""
     chances = judge.weigh(text)
     # An order that is to be remembered is a rule.
-    is_rule = chances.of(*RULES, Label.REQUEST) > chances.of(*FACTS, Label.ACCOUNT, Label.PROBLEM)
+    is_rule = chances.of(*RULES, Label.REQUEST) >= _LIKELY
     return Piece(text, Use.RULE if is_rule else Use.FACT, chances, is_set_off=True)
 
 
@@ -144,7 +146,7 @@ def _with_aside(whole: Piece, judge: Judge) -> list[Piece]:
     }
     for cut in sorted(starts - {0})[-_TRIED_CUTS:]:
         left, right = _sides(whole.text, cut)
-        if not meaningful(left) or len(tokens_of(right)) < _SHORTEST_RULE_TOKENS:
+        if not meaningful(left) or len(tokens_of(right)) < _SHORTEST_RULE_TOKENS or not topical(right):
             continue
         is_marked = bool(cues.ASIDE.match(whole.text, cut))
         if not is_marked and cues.is_subordinate(left):
@@ -195,7 +197,7 @@ def _with_statement(whole: Piece, judge: Judge) -> list[Piece]:
     statement, request = sorted(pieces, key=lambda piece: piece.chances.of(*PASSING, Label.FORGET))
     if request.use not in (Use.TASK, Use.FORGETTING):
         return []
-    if statement.use is Use.RULE and not _is_sure_rule(statement):
+    if statement.use is Use.RULE and not cues.is_outright(statement.text):
         return []
     # The tail of a request is most often a detail of it.
     if statement is pieces[1] and not cues.opens_with_speaker(statement.text):

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from dsh_neatmem.text.characters import has_han
-from dsh_neatmem.text.cues import explicit_reach, is_worded_as_rule
+from dsh_neatmem.text.cues import explicit_reach
 from fake_server.extract import cues, lifetimes, packing
 from fake_server.extract.exchange import USER, Kind, Reach, Statement
 from fake_server.extract.message import UserMessage
 from fake_server.extract.sorting import Piece, Use
-from fake_server.judge.labels import LASTING, RULES, USER_WIDE
+from fake_server.judge.labels import RULES, USER_WIDE
 from fake_server.text.ends import list_ends
 
 KINDS: dict[Use, Kind] = {Use.RULE: "rule", Use.FACT: "fact", Use.ACCOUNT: "episode"}
-# A fact that is missed in another project costs less than one that misleads there, so this is over a half.
-_USER_WIDE_SHARE = 0.6
-_USER_WIDE = 0.55
+# A rule that is missed in another project costs less than one that is wrongly followed there.
+_USER_WIDE_RULE = 0.65
+_USER_WIDE_FACT = 0.5
 _MOST_EPISODES = 8
 _DATED_ACCOUNT_CHARS = 120
 # Strength is mostly the judge's confidence. The two bonuses order the rules of which it is equally sure.
@@ -88,8 +88,7 @@ def reach_of(piece: Piece) -> Reach:
         return "session"
     if piece.use is Use.ACCOUNT or piece.subject:
         return "project"
-    user_wide = piece.chances.of(*USER_WIDE)
-    if user_wide >= max(_USER_WIDE, _USER_WIDE_SHARE * piece.chances.of(*LASTING)):
+    if piece.chances.of(*USER_WIDE) >= (_USER_WIDE_RULE if piece.use is Use.RULE else _USER_WIDE_FACT):
         return "user"
     return "user" if explicit_reach(piece.text) == "user" else "project"
 
@@ -98,7 +97,7 @@ def strength_of(piece: Piece) -> float:
     if piece.use is not Use.RULE:
         return 0.0
     strength = _CONFIDENCE_WEIGHT * piece.chances.of(*RULES)
-    if cues.is_standing(piece.text) or is_worded_as_rule(piece.text):
+    if cues.is_outright(piece.text):
         strength += _EXPLICIT_BONUS
     if _NAMES_EXACTLY.search(piece.text):
         strength += _EXACT_BONUS
