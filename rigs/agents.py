@@ -114,11 +114,9 @@ class ClaudeCode(_Agent):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
 
-    def add_mcp_server(self, command, env):
-        variables = [f"--env={name}={value}" for name, value in env.items()]
-        self._run(
-            claude_executable(), "mcp", "add", *variables, "--scope", "user", MCP_SERVER, "--", *command
-        )
+    def add_mcp_server(self, program, arguments, env):
+        server = {"command": str(program), "args": arguments, "env": env, "alwaysLoad": True}
+        self._run(claude_executable(), "mcp", "add-json", "--scope", "user", MCP_SERVER, json.dumps(server))
 
     def say(self, prompt, *, resume=None, fork=None):
         """One turn. Returns the id of its conversation."""
@@ -154,9 +152,12 @@ class Codex(_Agent):
         """
         (self.root / "config.toml").write_text(config, encoding="utf-8")
 
-    def add_mcp_server(self, command, env):
-        variables = [f"--env={name}={value}" for name, value in env.items()]
-        self._run(codex_executable(), "mcp", "add", *variables, MCP_SERVER, "--", *command)
+    def add_mcp_server(self, program, arguments, env):
+        lines = [f"[mcp_servers.{MCP_SERVER}]", f"command = {json.dumps(str(program))}"]
+        lines += [f"args = {json.dumps(arguments)}", "required = true", "startup_timeout_sec = 120"]
+        lines += [f"env.{name} = {json.dumps(value)}" for name, value in env.items()]
+        with (self.root / "config.toml").open("a", encoding="utf-8") as config:
+            config.write("\n".join(["", *lines, ""]))
 
     def say(self, prompt, *, resume=None, fork=None):
         """One turn. Returns the id of its conversation."""

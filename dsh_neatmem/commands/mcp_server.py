@@ -9,6 +9,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from ..backups import back_up_if_due
 from ..context import Context
 from ..curation.reconcile import bring_up_to_date
 from ..errors import Error, InputError
@@ -93,5 +94,6 @@ async def serve(call: Call) -> None:
         on_list_tools=_list_tools,
         on_call_tool=call_tool,
     )
-    async with stdio_server() as (requests, answers):
+    async with stdio_server() as (requests, answers), anyio.create_task_group() as upkeep:
+        upkeep.start_soon(back_up_if_due, context)  # DSH, which makes the backups, may seldom run
         await server.run(requests, answers, server.create_initialization_options())

@@ -1,5 +1,6 @@
 """Learning from past conversations: their turns go through the same capture as live ones."""
 
+import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -27,6 +28,9 @@ from .survey import Survey
 
 # A few seconds of extraction: enough to spread the cost of a commit, and little to wait for after Ctrl-C.
 _BATCH_TURNS = 50
+_DOWNLOAD_POLL_S = 1
+_EMBEDDING_POLL_S = 0.1
+_EMBEDDING_STALL_S = 30  # many times what a batch of vectors takes
 
 
 @dataclass(frozen=True)
@@ -128,6 +132,7 @@ async def learn(context: Context, found: Survey, progress: Progress = quietly) -
             await apply_import(context, found.notes_plan, progress)
         await finish_sync(context, progress)
         await reconcile(context)
+        await _wait_for_embedding(context, progress)
     except NeatMemError as error:
         error.args = (f"{error} What was read is kept. Run `learn` again to go on.",)
         raise
@@ -150,4 +155,26 @@ async def _learn_turns(context: Context, run: LearningRun, found: Survey, progre
         else:
             await learner.take(item)
     await learner.send()
+    await _wait_for_extraction(context, progress)
     return learner.turns
+
+
+async def _wait_for_extraction(context: Context, progress: Progress) -> None:
+    """The bundled server puts extraction off for some minutes while it downloads its model."""
+    while (stats := await context.client.stats()) and stats["pending_messages"]:
+        progress("Waiting for the model to download", 0, None)
+        await anyio.sleep(_DOWNLOAD_POLL_S)
+        await flush_everything(context)
+
+
+async def _wait_for_embedding(context: Context, progress: Progress) -> None:
+    """The bundled server ends with this process, and cannot search by meaning what it has not embedded."""
+    most, left, moved_at = 0, 0, time.monotonic()
+    while (stats := await context.client.stats()) and stats["search"]["mode"] == "hybrid":
+        if stats["search"]["unembedded"] != left:
+            left, moved_at = stats["search"]["unembedded"], time.monotonic()
+        if not left or time.monotonic() - moved_at > _EMBEDDING_STALL_S:
+            return
+        most = max(most, left)
+        progress("Indexing", most - left, most)
+        await anyio.sleep(_EMBEDDING_POLL_S)

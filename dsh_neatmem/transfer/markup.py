@@ -66,6 +66,7 @@ def _without_comments(line: str) -> tuple[str, bool]:
 
 
 def _as_commonmark(line: str) -> str:
+    line = line.replace("\N{NO-BREAK SPACE}", " ")  # as text that was copied from a page has them
     if summary := _SUMMARY_LINE.fullmatch(line):
         return f"{_INNERMOST_HEADING} {summary[1]}"
     if tag := _TAG_LINE.fullmatch(line):

@@ -183,7 +183,7 @@ def _rows(table: SyntaxTreeNode, above: tuple[str, ...]) -> Iterator[Piece]:
         yield Piece(_line(head), "; ".join(filter(None, names)), above)
     for row in rows:
         cells = zip(names, map(_words, row.children), strict=True)
-        named = [f"{name}: {cell}" if name else cell for name, cell in cells if cell]
+        named = [_leading_in(name) + cell if name else cell for name, cell in cells if cell]
         yield Piece(_line(row), "; ".join(named), above)
 
 
@@ -235,7 +235,7 @@ def _joint(line: str, following: str) -> str:
 
 def _code(block: SyntaxTreeNode) -> str:
     fence = block.markup or "```"
-    return f"{fence}{block.info}\n{block.content.rstrip()}\n{fence}"
+    return f"{fence}{block.info.strip()}\n{block.content.rstrip()}\n{fence}"
 
 
 def _line(block: SyntaxTreeNode) -> int:

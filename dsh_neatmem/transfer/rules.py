@@ -7,6 +7,7 @@ from ..curation import catalog, edits
 from ..curation.judging import judge
 from ..model.memories import Record
 from ..model.scopes import View
+from ..privacy.sanitize import cleaned
 from .bundle import Bundle
 from .planning import ImportPlan
 
@@ -22,9 +23,17 @@ async def proposed_rules(context: Context, bundle: Bundle, plan: ImportPlan) -> 
     facts = {found_id: record for found_id, record in plan.present.items() if _may_be_rule(record)}
     if bundle.called_rules is not None:
         return [record for found_id, record in facts.items() if found_id in bundle.called_rules]
-    records = list(facts.values())
-    judgements = await judge(context, [record.text for record in records])
-    return [record for record, judged in zip(records, judgements, strict=True) if judged.kind == "rule"]
+    # A heading can make a rule of an item, as "Never do" does. It can also hide that the item is one.
+    wordings = [(found_id, record.text) for found_id, record in facts.items()]
+    wordings += [
+        (found_id, cleaned(text)) for found_id, text in bundle.bare_texts.items() if found_id in facts
+    ]
+    wordings = [(found_id, text) for found_id, text in wordings if text]
+    judgements = await judge(context, [text for _, text in wordings])
+    rules = {
+        found_id for (found_id, _), judged in zip(wordings, judgements, strict=True) if judged.kind == "rule"
+    }
+    return [record for found_id, record in facts.items() if found_id in rules]
 
 
 async def accept_rules(context: Context, records: Sequence[Record]) -> None:

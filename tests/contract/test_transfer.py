@@ -35,7 +35,11 @@ def test_export_then_import_loses_nothing(plugin, tmp_path, towards_the_server):
     before = exported(source, tmp_path / "before.json")
     target.shell("import", tmp_path / "before.json")
     assert exported(target, tmp_path / "after.json") == before
-    assert len(before["memories"]) == 7 and "one to erase" not in str(before)
+    # The bundled server keeps the earlier port as a memory of its own. NeatMem overwrites it.
+    assert len(before["memories"]) == (
+        7 if source.json("conflict")["conflicts"][0]["conflict"] == "replacement" else 8
+    )
+    assert "one to erase" not in str(before)
     for each in (source, target):
         assert each.json("import", tmp_path / "before.json")["imported"] == {}
     assert len(target.json("conflict")["conflicts"]) == 1

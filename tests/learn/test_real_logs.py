@@ -2,6 +2,7 @@
 
 import pytest
 
+from rigs import wait_until
 from rigs.agents import AgentModel, ClaudeCode, Codex
 from rigs.plugin import Plugin
 from rigs.scripted_model import ToolCall
@@ -30,8 +31,10 @@ def assert_learnt(plugin, project):
     assert (memories[RULE]["kind"], memories[FACT]["project"]) == ("rule", project)
     assert memories[RULE]["repeats"] == 0
     assert LATER in memories
+    ours = b"".join(path.read_bytes() for path in (plugin.home / "neatmem").rglob("*") if path.is_file())
+    assert FACT.encode() in ours
     for word in "Zebra4471moon", "Quillfeather", "Haskell", "system-reminder", "sandbox":
-        assert plugin.files_holding(word) == []
+        assert word.encode() not in ours
 
 
 def test_dsh(home, plugin, model):
@@ -39,15 +42,16 @@ def test_dsh(home, plugin, model):
         session = host.start_session()
         for prompt in RULE, FACT, SECRET:
             session.run(prompt)
-        task = {"description": "look", "prompt": SUBTASK, "run_in_background": False}
-        model.script += [ToolCall("subagent", task), "Seen."]
         model.script += [ToolCall("write", {"file_path": "login.py", "content": "pass"})]
         model.script += [
             ToolCall("todo_write", {"todos": [{"content": "Add a captcha", "status": "pending"}]})
         ]
         model.script += [ECHO]
         session.run("Please mend the login page.")
+        model.script += [ToolCall("subagent", {"description": "look", "prompt": SUBTASK})]
         host.run(LATER)
+        wait_until(lambda: any(SUBTASK in each.texts("user") for each in model.requests), "the sub-agent")
+    assert len(list((home.path / "sessions").rglob("session.v*"))) == 3
     report = plugin.json("learn", "--yes")
     assert (report["conversations"], report["turns"], report["skipped_lines"]) == (2, 5, 0)
     assert [rule["text"] for rule in report["rules"]] == [RULE]
@@ -62,7 +66,7 @@ def test_what_dsh_logged_once_the_plugin_knew_the_conversation_stays_out(home2, 
     with home2.open() as host:
         session = host.start_session()
         session.run(FACT)
-    assert "dsh-neatmem learn" in home2.cli("install").stdout
+    assert "dsh-neatmem learn" in home2.cli("install", "--profile", "sdk").stdout
     with home2.open() as host:
         session = host.resume_session(session.id)
         session.run("Hello again.")

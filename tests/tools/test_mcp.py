@@ -105,7 +105,7 @@ def test_a_real_agent_is_briefed_and_finds_a_memory(plugin, isolated, program):
     search = ToolCall(f"mcp__{MCP_SERVER}__memory_search", {"query": "staging database"})
     with AgentModel([search]) as model:
         agent = program(isolated, model)
-        agent.add_mcp_server([CLI, "mcp"], plugin.env)
+        agent.add_mcp_server(CLI, ["mcp"], plugin.env)
         agent.say("Which port does the staging database use?")
     assert RULE in model.bodies[0] and FACT not in model.bodies[0]
     assert FACT in model.bodies[-1]

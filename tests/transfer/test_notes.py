@@ -69,6 +69,7 @@ CASES = {
     "a comment in code": ("```html\n<!-- keep\n• x\n```", ["```html\n<!-- keep\n• x\n```"]),
     "comments": ("- tea <!-- green -->\n- `<!--` opens one", ["tea", "`<!--` opens one"]),
     "wrapped Chinese": ("接口" * 26 + "\n必须有文档。", ["接口" * 26 + "必须有文档。"]),
+    "pasted spaces": ("##\xa0Never\n-\xa0push", ["Never: push"]),
     "short lines": ("Port: 80\nHost: pear", ["Port: 80\nHost: pear"]),
     "a link definition": ("[wiki]: https://example.com/wiki", ["[wiki]: https://example.com/wiki"]),
     "the files that it is for": (

@@ -125,7 +125,11 @@ def test_an_export_of_the_first_release_imports_whole_and_makes_no_rule_unasked(
     by_id = {memory["id"]: memory for memory in after["memories"]}
     for memory in before["memories"]:
         assert memory.items() <= by_id.pop(memory["id"]).items()
-    assert (by_id, after["blacklist"], after["version"]) == ({}, before["blacklist"], 2)
+    assert (by_id, after["version"]) == ({}, 2)
+    for ban in before["blacklist"] + after["blacklist"]:
+        if ban["text"]:
+            del ban["digests"]  # they are worked out anew from the text
+    assert after["blacklist"] == before["blacklist"]
 
     rules = {"Never run migrations against production.", "以后提交信息都用中文。"}
     assert {rule["text"] for rule in report["proposed_rules"]} == rules
