@@ -92,7 +92,7 @@ def newest(
     """Matching rows, last updated first. `before` is the `updated` of the previous page's last row."""
     # A plus keeps SQLite from walking a whole scope for the sake of its order.
     scope = "+scope" if wanted.names_few else "scope"
-    order = "+updated" if wanted.names_few or "kind" in wanted.rows.fields else "updated"
+    order = "+updated" if wanted.names_few else "updated"
     before = _END_OF_TIME if before is None else before
     return db.execute(
         f"""

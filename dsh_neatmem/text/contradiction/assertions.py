@@ -166,19 +166,24 @@ def read_words(text: str) -> list[Word]:
     if not text:
         return []
     is_chinese = has_han(text)
-    words = []
-    for place, match in enumerate(grammar.TOKEN.finditer(" ".join(grammar.with_common_words(text).split()))):
-        shape = match.lastgroup or ""
-        written = match[shape].strip()
-        lower = written.casefold()
-        if shape not in ("word", "quoted"):
-            words.append(Word(lower, lower.replace(" ", "").removesuffix("s").removeprefix("v"), shape))
-        elif lower in VERB_LINKS or lower in PREPOSITIONS:
-            words.append(Word(lower, lower, LINK))
-        elif lower not in grammar.EMPTY_WORDS:
-            is_name = shape == "quoted" or _is_name(written, is_first=place == 0, in_chinese=is_chinese)
-            words.append(Word(lower, _stem(lower), NAME if is_name else PLAIN))
-    return words
+    matches = grammar.TOKEN.finditer(" ".join(grammar.with_common_words(text).split()))
+    tokens = [(match.lastgroup or "", match[match.lastgroup or 0]) for match in matches]
+    words = [_word(*token, place == 0, is_chinese) for place, token in enumerate(tokens)]
+    return [word for word in words if word]
+
+
+@lru_cache(maxsize=8192)
+def _word(shape: str, written: str, is_first: bool, in_chinese: bool) -> Word | None:
+    """None for a word that adds nothing."""
+    lower = written.strip().casefold()
+    if shape not in ("word", "quoted"):
+        return Word(lower, lower.replace(" ", "").removesuffix("s").removeprefix("v"), shape)
+    if lower in VERB_LINKS or lower in PREPOSITIONS:
+        return Word(lower, lower, LINK)
+    if lower in grammar.EMPTY_WORDS:
+        return None
+    is_name = shape == "quoted" or _is_name(written, is_first=is_first, in_chinese=in_chinese)
+    return Word(lower, _stem(lower), NAME if is_name else PLAIN)
 
 
 def _is_name(written: str, *, is_first: bool, in_chinese: bool) -> bool:

@@ -5,8 +5,9 @@ Chinese function words are rewritten as English ones, so that one reader serves 
 
 import re
 import unicodedata
+from functools import cache
 
-from ..characters import HAN, without_invisible
+from ..characters import HAN, has_han, without_invisible
 from ..patterns import pattern, word_set
 
 # Words that join a subject to its value, the strongest first. Any preposition comes after these.
@@ -152,9 +153,16 @@ def plain(sentence: str) -> str:
 def with_common_words(sentence: str) -> str:
     """The sentence with one English word for each piece of grammar."""
     sentence = _CHANGED.sub(_as_becoming, sentence, count=1)
-    for source, replacement in _REWRITES:
-        sentence = pattern(source).sub(replacement, sentence)
+    for rewrite, replacement in _rewrites(for_chinese=has_han(sentence)):
+        sentence = rewrite.sub(replacement, sentence)
     return sentence
+
+
+@cache
+def _rewrites(*, for_chinese: bool) -> list[tuple[re.Pattern[str], str]]:
+    """An English sentence is spared the rules that have no English in them."""
+    wanted = [rule for rule in _REWRITES if for_chinese or re.search("[a-z]", rule[0])]
+    return [(pattern(source), replacement) for source, replacement in wanted]
 
 
 def without_retired(sentence: str) -> tuple[str, str]:
