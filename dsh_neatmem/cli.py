@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from .config import Settings
-    from .context import Context
+    from .context import Context, LazyContext
 
 
 def _profile_settings(home: Path, name: str | None) -> Settings:
@@ -53,21 +53,32 @@ class _Shell:
     def __init__(self, profile: str | None) -> None:
         self._home, self._profile = profiles.dsh_home(), profile
         self._stack, self._display = AsyncExitStack(), ExitStack()
-        self._context: Context | None = None
+        self._lazy: LazyContext | None = None
         self._bar: Progress | None = None
         self.call = Call(
-            self._home, Path.cwd(), self._settings, self._open, profile, confirm=_confirm, progress=self._show
+            self._home,
+            Path.cwd(),
+            self._settings,
+            self._open,
+            profile,
+            confirm=self._ask,
+            progress=self._show,
         )
 
     def _settings(self) -> Settings:
         return _profile_settings(self._home, self._profile)
 
     async def _open(self) -> Context:
-        from .context import open_context
+        from .context import lazy_context  # here, so that a command that needs no memory starts sooner
 
-        if self._context is None:
-            self._context = await self._stack.enter_async_context(open_context(self._home, self._settings()))
-        return self._context
+        if self._lazy is None:
+            self._lazy = await self._stack.enter_async_context(lazy_context(self._home, self._settings))
+        return await self._lazy.get()
+
+    def _ask(self, question: str) -> bool:
+        self._display.close()  # a live progress bar would draw over the question
+        self._bar = None
+        return _confirm(question)
 
     def _show(self, label: str, done: int, total: int | None) -> None:
         if not sys.stderr.isatty():

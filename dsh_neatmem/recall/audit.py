@@ -169,15 +169,16 @@ async def _near_misses(context: Context, told: Explanation, view: View) -> list[
 async def _with_text(context: Context, line: Line, reader: View, known: Entry | None) -> Line:
     """The line with its text, if the memory is still there and the reader may see it."""
     if line.part == "conversations":
-        record = records.find(context, reader, line.id)
-        return replace(line, text=record.text, scope=label(record.owner)) if record else line
+        found = records.find(context, reader, line.id)
+        return replace(line, text=found.text, scope=label(found.owner)) if found else line
 
     entry = known or await catalog.get(context, line.id)
     if entry is None:
         return line
     is_in_scope = reader.sees(entry.owner) and entry.record.state != "trashed"
     if reader.everything or is_in_scope:
-        return replace(line, text=entry.record.text, scope=label(entry.owner))
+        record = entry.record
+        return replace(line, text=record.text, scope=label(entry.owner), successor=record.outdated_by)
     return line
 
 
