@@ -25,6 +25,10 @@ class Traffic:
                 self._requests -= 1
                 self._changed.notify_all()
 
-    def wait_for_lull(self) -> None:
+    @property
+    def is_busy(self) -> bool:
+        return self._requests > 0
+
+    def wait_for_lull(self, timeout: float = _LONGEST_WAIT_S) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: not self._requests, _LONGEST_WAIT_S)
+            self._changed.wait_for(lambda: not self.is_busy, timeout)

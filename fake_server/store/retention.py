@@ -51,6 +51,10 @@ def release_user(db: sqlite3.Connection, user_id: str) -> None:
     )
 
 
+def release_all(db: sqlite3.Connection) -> None:
+    _release(db, [seq for (seq,) in db.execute(f"SELECT seq FROM {_HELD}")])
+
+
 def overdue(db: sqlite3.Connection) -> list[int]:
     """The held messages whose time is up."""
     return [seq for (seq,) in db.execute(f"SELECT seq FROM {_HELD} AND held_until <= ?", (clock.now(),))]

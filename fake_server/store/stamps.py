@@ -34,4 +34,9 @@ def _bring_back_from_the_future(db: sqlite3.Connection, now: int) -> int:
     ).fetchall():
         stamp += 1
         db.execute("UPDATE memory_rows SET updated = ? WHERE doc = ?", (stamp, doc))
+        db.execute(
+            "UPDATE memory_rows SET created = :stamp, created_at = :shown, said = min(said, :stamp)"
+            " WHERE doc = :doc AND created > :now",
+            {"stamp": stamp, "shown": clock.to_iso(stamp), "doc": doc, "now": now},
+        )
     return stamp

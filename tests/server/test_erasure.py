@@ -132,6 +132,14 @@ async def test_a_check_frees_the_room_of_erased_texts(server):
     assert await server.stored_messages() == await server.texts() == ["My favourite instrument is the oboe"]
 
 
+async def test_a_backup_has_what_is_pending_but_no_prompt_that_was_only_held(server, tmp_path):
+    await server.queue(PROMPT)
+    await server.post("/v1/messages/flush-all/", user_id="u")
+    await server.queue("I collect zebrawood")
+    copies.back_up(server.folder / "server.sqlite", tmp_path / "backups" / "copy.sqlite")
+    assert in_files(tmp_path / "backups", "quokkafern", "zebrawood") == ["zebrawood"]
+
+
 async def test_true_deletion_reaches_a_backup_which_still_opens(server, tmp_path):
     await server.say("I like quokkafern tea", "My favourite instrument is the oboe", agent_id="ours:a")
     await server.say("I collect zebrawood", agent_id="ours:b")

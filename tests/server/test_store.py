@@ -70,7 +70,8 @@ async def test_a_write_with_the_clock_ahead_dates_nothing_in_the_future_once_it_
         ahead.setattr(clock, "now", lambda: now() + 8 * 3600 * clock.SECOND)
         await server.note("The API port is 3000.")
     await server.note("The API port is 4000.")
-    assert await server.texts(updated_at={"gt": clock.to_iso(now())}) == []
+    future = {"gt": clock.to_iso(now())}
+    assert await server.texts(OR=[{"updated_at": future}, {"created_at": future}]) == []
     assert len({memory["updated_at"] for memory in await server.memories()}) == 3
     assert await server.links() == [("The API port is 3000.", "The API port is 4000.")]
 

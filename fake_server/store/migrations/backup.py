@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
-from fake_server.store import words
+from fake_server.store import retention, words
 from fake_server.store.migrations import format_of
 
 
@@ -28,6 +28,8 @@ def write_copy(db: sqlite3.Connection, target: Path) -> None:
             copy.execute("PRAGMA journal_mode = DELETE")
             if format_of(copy) == 1:
                 _forget_prompts(copy)
+            elif format_of(copy):
+                _forget_held_messages(copy)
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
@@ -41,3 +43,11 @@ def _forget_prompts(copy: sqlite3.Connection) -> None:
     with suppress(sqlite3.DatabaseError):  # A damaged index is no reason to have no backup.
         words.rebuild(copy)
     copy.execute("VACUUM")
+
+
+def _forget_held_messages(copy: sqlite3.Connection) -> None:
+    """The store holds them for a day at most, and a backup lasts longer."""
+    copy.row_factory = sqlite3.Row
+    copy.execute("BEGIN")
+    retention.release_all(copy)
+    copy.commit()
