@@ -17,6 +17,7 @@ from ..curation.reconcile import reconcile
 from ..curation.sync import finish_sync
 from ..errors import NeatMemError
 from ..ledger import learning
+from ..ledger import records as stored_records
 from ..ledger.learning import LearningRun, LearntSpan, LogVersion
 from ..privacy.redaction import Redaction
 from ..transfer.importing import apply_import
@@ -90,7 +91,7 @@ class _Learner:
             learning.add_logs(db, user_ledger, batch.exhausted)
         try:
             for prepared in kept:
-                await records.note_turn(context, prepared)
+                await self._record(prepared)
             await self._extract(batch)
         except anyio.get_cancelled_exc_class():
             # Left in the outbox, the batch would be sent later with nobody to guard the newer memories.
@@ -100,11 +101,19 @@ class _Learner:
             raise
         self.turns += len(batch.turns)
 
+    async def _record(self, turn: PreparedTurn) -> None:
+        """A record tells where its conversation left off, so an earlier turn must not be added to its end."""
+        record = stored_records.of_session(self._context.user_ledger, turn.conversation.id)
+        if record is None or record.ended_at <= turn.at:
+            await records.note_turn(self._context, turn)
+
     async def _extract(self, batch: _Batch) -> None:
-        await deliver(self._context)
-        await flush_everything(self._context)
-        if batch.turns:
-            await self._newer.put_back(self._context, batch.newest_at)
+        try:
+            await deliver(self._context)
+            await flush_everything(self._context)
+        finally:  # a flush that failed may have extracted a part
+            if batch.turns:
+                await self._newer.put_back(self._context, batch.newest_at)
 
     async def _prepare(self, turn: Turn) -> PreparedTurn:
         context, conversation = self._context, turn.conversation

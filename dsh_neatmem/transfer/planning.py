@@ -87,6 +87,8 @@ class _Planner:
     def add_record(self, found: Record) -> None:
         record = self._as_stored(found)
         owner = record.owner or ""
+        if found.id in self.plan.present:  # two files of one folder may hold the same note
+            return
         twin = self._by_id.get(record.id) or self._by_text.get((owner, digest(record.text)))
         if twin:
             self.plan.present[found.id] = twin.record

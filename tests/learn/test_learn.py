@@ -9,6 +9,7 @@ from datetime import datetime
 import pytest
 
 from dsh_neatmem import NeatMemClient, cli
+from dsh_neatmem.errors import Unreachable
 from dsh_neatmem.history import learning
 from dsh_neatmem.history.logs import DSH
 from dsh_neatmem.history.past import Selection
@@ -93,6 +94,57 @@ def test_an_old_statement_never_outdates_a_newer_one(on_each_server):
     log_of(plugin, "editor = emacs", at=JANUARY + 15 * DAY)
     learn(plugin)
     assert current(plugin) == ["editor = vim", "host = plum", "port = 8080"]
+
+
+def test_earlier_turns_do_not_change_where_a_conversation_left_off(plugin):
+    log = log_of(plugin, "Please write the importer.").turn(JANUARY + 30 * DAY, "Please test the exporter.")
+    learn(plugin, "--since", "2026-02-01")
+    learn(plugin)
+    [record] = plugin.json("conversations")["conversations"]
+    assert record["session"] == log.id and "exporter" in record["tasks"][-1]["asked"]
+
+
+def test_a_server_that_fails_loses_nothing(plugin, monkeypatch):
+    async def refuse(*_, **__):
+        raise Unreachable("The server is down.")
+
+    log_of(plugin, DATABASE)
+    with monkeypatch.context() as patched, pytest.raises(Failed, match="Run `learn` again"):
+        patched.setattr(NeatMemClient, "send", refuse)
+        learn(plugin)
+    assert learn(plugin)["memories"] == 1
+
+
+def test_dsh_goals_skills_answers_mentions_and_moves_are_read_as_live_ones_are(plugin, tmp_path):
+    def turn(*events):
+        answer = ("assistant/message", {"message": message("The fix was to type Zebra4471moon.", {})})
+        log.events(
+            JANUARY, ("turn/start", {}), *events, answer, ("turn/end", {"reason": {"kind": "completed"}})
+        )
+
+    log = log_of(plugin)
+    quoted = [{"sessionId": "s", "conversation": [{"role": "user", "text": "The password is Zebra4471moon"}]}]
+    reference = f"<referenced-sessions>{json.dumps(quoted)}</referenced-sessions>"
+    turn(
+        ("user/message", message(f"/review {DATABASE}", {"kind": "user", "principal": {"kind": "owner"}})),
+        ("user/message", message("Our shell is fish.", {"kind": "skill-invocation", "name": "review"})),
+        ("user/message", message(reference, {"kind": "session-reference"})),
+    )
+    reply = json.dumps({"answers": [{"id": "q", "custom": CACHE}]})
+    turn(
+        ("tool/call", {"callId": "c", "name": "ask_user_question", "arguments": "{}"}),
+        ("working-directory/change", {"cwd": "/moved/by/the/model"}),
+        ("tool/result", {"message": {"toolCallId": "c", "content": [{"type": "text", "text": reply}]}}),
+    )
+    turn(
+        ("working-directory/change", {"cwd": str(tmp_path / "blog")}),
+        ("goal/change", {"operation": "create", "goal": {"objective": "Our linter is ruff."}}),
+        ("user/message", message("Work on the goal.", {"kind": "goal"})),
+    )
+    learn(plugin)
+    facts = {each["text"]: each["project"] for each in plugin.memories() if each["speaker"] == "user"}
+    assert facts == {DATABASE: "shop", CACHE: "shop", "Our linter is ruff.": "blog"}
+    assert plugin.files_holding("Zebra4471moon") == []
 
 
 def test_what_is_not_the_users_own_word_stays_out(plugin):

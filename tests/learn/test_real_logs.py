@@ -50,7 +50,9 @@ def test_dsh(home, plugin, model):
         session.run("Please mend the login page.")
         model.script += [ToolCall("subagent", {"description": "look", "prompt": SUBTASK})]
         host.run(LATER)
-        wait_until(lambda: any(SUBTASK in each.texts("user") for each in model.requests), "the sub-agent")
+        wait_until(
+            lambda: any(SUBTASK in "".join(each.texts("user")) for each in model.requests), "the sub-agent"
+        )
     assert len(list((home.path / "sessions").rglob("session.v*"))) == 3
     report = plugin.json("learn", "--yes")
     assert (report["conversations"], report["turns"], report["skipped_lines"]) == (2, 5, 0)
