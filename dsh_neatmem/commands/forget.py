@@ -92,12 +92,13 @@ def _what_else(target: Forgettable) -> str:
     return ""
 
 
-async def _forget(call: Call, context: Context, target: Forgettable, yes: bool) -> Result:
+async def _forget(call: Call, context: Context, view: View, target: Forgettable, yes: bool) -> Result:
     from ..curation import forgetting
 
     entries, also = target.entries, _what_else(target)
-    table = table_of(entries[:_SHOWN])
-    more = f"… and {len(entries) - _SHOWN:,} more." if len(entries) > _SHOWN else ""
+    listed = [entry for entry in entries if view.sees(entry.owner)][:_SHOWN]
+    table = table_of(listed)
+    more = f"… and {len(entries) - len(listed):,} more." if len(entries) > len(listed) else ""
     question = f"Move {count(len(entries))} to the trash"
     question += f", and delete {also}?" if also else "?"
     shown = str(Result(None, table, more))
@@ -179,7 +180,7 @@ async def forget(
             return await _nothing_has(context, view, " ".join(words))
     if target.is_empty:
         return Result({"ids": []}, "There is nothing to forget.")
-    return await _forget(call, context, target, yes)
+    return await _forget(call, context, view, target, yes)
 
 
 def _conversation_to_forget(call: Call, context: Context, typed: str) -> str:

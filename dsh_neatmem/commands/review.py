@@ -208,7 +208,7 @@ async def integrate(call: Call, action: str | None, spared: list[str]) -> Result
     return Result(data, said, *map(_preview, groups), failed=said == _CHANGED_SINCE)
 
 
-@command("undo", "Take back the last change of memories' state, scope or kind")
+@command("undo", "Take back the last change that you or the model made to memories")
 async def undo(call: Call) -> Result:
     from ..curation import undo
 

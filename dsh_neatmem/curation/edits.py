@@ -8,7 +8,6 @@ from typing import Literal
 from ..client import Judgement
 from ..context import Context
 from ..errors import InputError
-from ..ledger.conflicts import ConflictRows
 from ..model.memories import Kind, Record, Revision
 from ..model.scopes import USER, View, scope_of, session_owner
 from ..privacy.sanitize import memory_text
@@ -20,7 +19,7 @@ from .entries import Entry, earlier_text, new_record
 from .judging import judge
 from .metadata import WAS_RULE
 from .states import ready_to_move, require
-from .sync import SyncWriter, loaded, mark_changed, rewrite, set_link, syncing
+from .sync import loaded, rewrite, set_link, syncing, writing
 
 _TWINS_LOOKED_AT = 5
 # For more memories than this, reading a whole scope is quicker than a search for each.
@@ -81,9 +80,11 @@ async def remember(
     tombstones = [each for each in context.tombstones.on_claim(text, owner) if each.owner == owner]
     async with syncing(context) as writer:
         writer.put(_with_kind(record, kind) if kind else record)
-        writer.release_tombstones(tombstones)
         context.user_ledger.count(writer.db, writes=1)
     [entry] = await catalog.find(context, View(everything=True), [writer.named[record.id]])
+    async with writing(context, action="remember") as writer:  # Only now does it have its id.
+        writer.note(None, entry.record)
+        writer.release_tombstones(tombstones)
     return entry, True
 
 
@@ -113,6 +114,8 @@ async def _adopt(context: Context, entry: Entry, kind: Kind, *, is_chosen: bool)
     if is_chosen or record.kind != "rule":
         record = _with_kind(record, kind)
     await rewrite(context, entry, record)
+    async with writing(context, action="remember") as writer:
+        writer.note(entry.record, record)
     return replace(entry, record=record)
 
 
@@ -148,25 +151,17 @@ async def edit(
     record = _as_the_models(entry.record) if speaker == "assistant" else _as_the_users(entry.record)
     history = [*record.history, Revision(now, "UPDATE", record.text, text)]
     expires_at = None if record.has_ended else record.expires_at
-    await rewrite(
-        context, entry, replace(record, text=text, updated_at=now, history=history, expires_at=expires_at)
-    )
-    await _make_current(context, entry)
-    return text
-
-
-async def _make_current(context: Context, entry: Entry) -> None:
-    """A text that was just written has replaced nothing unseen, and nothing is later."""
-    conflicts = ConflictRows(context.user_ledger)
-    ended = [
-        row for row in conflicts.all_of([entry.id]) if row.old_id == entry.id and row.kind != "contradiction"
-    ]
+    edited = replace(record, text=text, updated_at=now, history=history, expires_at=expires_at)
+    await rewrite(context, entry, edited)
+    # A text that was just written has replaced nothing unseen, and nothing is later than it.
     if entry.memory and entry.memory.outdated_by:
         await set_link(context, entry.memory.id, None)
-    if ended:
-        async with syncing(context) as writer:
-            for row in ended:
+    async with writing(context, action="edit") as writer:
+        writer.note(entry.record, edited)
+        for row in writer.conflicts.all_of([entry.id]):
+            if row.old_id == entry.id and row.kind != "contradiction":
                 writer.close_conflict(row)
+    return text
 
 
 async def revert(context: Context, entry: Entry) -> str:
@@ -183,7 +178,7 @@ async def set_kind(context: Context, entries: Sequence[Entry], kind: Kind) -> in
     entries = await loaded(context, entries)
     for entry in entries:
         await rewrite(context, entry, _with_kind(entry.record, kind))
-    async with syncing(context, action="kind") as writer:
+    async with writing(context, action="kind") as writer:
         for entry in entries:
             writer.note(entry.record, entry.record)
     return writer.token
@@ -192,10 +187,9 @@ async def set_kind(context: Context, entries: Sequence[Entry], kind: Kind) -> in
 async def pin(context: Context, entries: Sequence[Entry], pinned: bool) -> None:
     if pinned:
         require(entries, "active", "pending")
-    async with context.ledger.transaction() as db:
+    async with writing(context, action="pin" if pinned else "unpin") as writer:
         for entry in entries:
-            SyncWriter(context, db).pin(entry, pinned)
-        mark_changed(db, context)
+            writer.pin(entry, pinned)
 
 
 async def rescope(

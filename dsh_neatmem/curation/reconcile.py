@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+import anyio
+
 from ..capture import catch_up
 from ..client import Memory, Watermark
 from ..context import Context
-from ..errors import InputError, NeatMemError, NotFound
+from ..errors import InputError, LedgerError, NeatMemError, NotFound
 from ..ledger import notes
 from ..ledger.conflicts import ConflictRow, ConflictRows
 from ..ledger.memories import MemoryRows
@@ -21,14 +23,16 @@ from .sync import finish_sync, mark_changed, set_link, sync_lock
 # On a server that was in use before the plugin, older memories are taken as they are.
 _FIRST_LOOK_S = 86400
 _CHUNK = 200
+_PATIENCE_S = 5  # A read must not hang with a server that it may not even need.
 
 
 async def bring_up_to_date(context: Context, progress: Progress = quietly) -> None:
-    """Before a read: let it see all that was said and done before it, as far as the server allows."""
-    with suppress(NeatMemError):
+    """Before a read: let it see all that was said and done before it, as far as the stores allow."""
+    with suppress(NeatMemError, LedgerError):
         await finish_sync(context, progress)
         if await catch_up(context):
-            await reconcile(context)
+            with anyio.move_on_after(_PATIENCE_S):
+                await reconcile(context)
 
 
 async def reconcile(context: Context) -> None:
@@ -42,7 +46,16 @@ async def reconcile(context: Context) -> None:
     await user_ledger.save_note(notes.RECONCILED, notes.Reconciled(cursor=mark.cursor, moved=mark.moved))
 
 
+def _has_work(context: Context, entries: Sequence[Entry]) -> bool:
+    if any(entry.is_news or entry.record.outdated_by for entry in entries):
+        return True
+    return bool(ConflictRows(context.user_ledger).all_of([entry.id for entry in entries]))
+
+
 async def _reconcile_chunk(context: Context, memories: Sequence[Memory]) -> None:
+    # Before most reads the server has only told us again of its newest memory.
+    if not _has_work(context, describe(context, memories)):
+        return
     async with sync_lock(context):
         entries = describe(context, memories)
         news = [entry for entry in entries if entry.is_news]

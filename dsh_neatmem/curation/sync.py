@@ -64,20 +64,29 @@ async def loaded(context: Context, entries: Sequence[Entry], progress: Progress 
 
 
 @asynccontextmanager
-async def syncing(
-    context: Context, progress: Progress = quietly, *, action: str | None = None, token: int | None = None
+async def writing(
+    context: Context, *, action: str | None = None, token: int | None = None
 ) -> AsyncIterator[SyncWriter]:
-    """A transaction, after which the server is brought into line. Await nothing inside it.
+    """A transaction that changes memories. Await nothing inside it.
 
     With the name of an `action` it can be undone. With a `token` it is one more part of that action.
     """
+    async with context.ledger.transaction() as db:
+        writer = SyncWriter(context, db, undo.ChangeSet(action) if action else None, token=token)
+        yield writer
+        if writer.changes and writer.changes.after:
+            writer.token = undo.add(db, context.user_ledger, writer.changes, token)
+        mark_changed(db, context)
+
+
+@asynccontextmanager
+async def syncing(
+    context: Context, progress: Progress = quietly, *, action: str | None = None, token: int | None = None
+) -> AsyncIterator[SyncWriter]:
+    """`writing`, after which the server is brought into line."""
     async with sync_lock(context):
-        async with context.ledger.transaction() as db:
-            writer = SyncWriter(context, db, undo.ChangeSet(action) if action else None, token=token)
+        async with writing(context, action=action, token=token) as writer:
             yield writer
-            if writer.changes and writer.changes.after:
-                writer.token = undo.add(db, context.user_ledger, writer.changes, token)
-            mark_changed(db, context)
         try:
             writer.named = await _sync(context, writer.arriving, progress)
         except (Unreachable, ServerFault) as error:

@@ -35,7 +35,7 @@ def last_action(context: Context, view: View) -> LastAction:
 
 
 async def undo(context: Context, token: int, progress: Progress = quietly) -> list[str]:
-    """Put back states, scopes, pins, kinds, conflicts and the blacklist. Returns the memories' ids."""
+    """Put back all that the action changed, the blacklist too. Returns the memories' ids."""
     parts = undo_log.of_action(context.user_ledger, token)
     if not parts:
         raise InputError("That can no longer be undone.")
@@ -63,6 +63,7 @@ def _stays_on_server(entry: Entry, before: Record) -> bool:
     """Whether the server's copy can be kept, and with it the memory's source exchange."""
     if entry.memory is None or aftermath_of(before) != aftermath_of(entry.record):
         return False
+    # An action that moved nothing has not read the history.
     return not before.history or before.history == entry.record.history
 
 
@@ -71,10 +72,10 @@ async def _undo_part(context: Context, seq: int, changes: ChangeSet, progress: P
     for entry in entries:
         before = changes.before.get(entry.id)
         if before and _stays_on_server(entry, before) and metadata_of(before) != metadata_of(entry.record):
-            await rewrite(context, entry, before)
+            await rewrite(context, entry, replace(before, pinned=entry.record.pinned))
     async with syncing(context, progress) as writer:
         for entry in entries:
-            _put_back(writer, entry, changes.before.get(entry.id))
+            _put_back(writer, entry, changes)
         context.tombstones.release(writer.db, changes.tombstones_added)
         for tombstone in changes.tombstones_released:
             context.tombstones.add(writer.db, tombstone)
@@ -87,10 +88,15 @@ async def _undo_part(context: Context, seq: int, changes: ChangeSet, progress: P
             context.user_ledger.put_note(writer.db, notes.FORGOT_ALL, False)
 
 
-def _put_back(writer: SyncWriter, entry: Entry, before: Record | None) -> None:
+def _put_back(writer: SyncWriter, entry: Entry, changes: ChangeSet) -> None:
+    before = changes.before.get(entry.id)
     if before is None:
         writer.discard(entry)
-    elif not _stays_on_server(entry, before):
+        return
+    before = replace(before, recalled=entry.record.recalled)
+    if before.pinned == changes.after[entry.id].pinned:  # The pin was not this action's doing.
+        before = replace(before, pinned=entry.record.pinned)
+    if not _stays_on_server(entry, before):
         writer.replace(entry, before)
     elif before.pinned != entry.record.pinned:
         writer.pin(replace(entry, record=before), before.pinned)

@@ -17,7 +17,7 @@ from .entries import Entry, ensure_row, with_event
 
 
 def aftermath_of(record: Record) -> Aftermath:
-    return Aftermath(record.state, record.owner or "", digest(record.text))
+    return Aftermath(record.state, record.owner or "", digest(record.text), record.pinned)
 
 
 def changed_elsewhere(entry: Entry) -> InputError:

@@ -23,6 +23,7 @@ class Aftermath:
     state: State
     owner: str
     digest: str
+    pinned: bool = field(compare=False)  # A later pin stands in nobody's way.
 
 
 @dataclass

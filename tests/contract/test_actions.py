@@ -140,14 +140,15 @@ def test_undo_takes_back_a_decision_on_a_pending_memory(plugin, action):
         plugin.shell("undo")
 
 
-def test_undo_goes_back_step_by_step_but_not_over_a_later_edit(plugin):
+def test_undo_goes_back_step_by_step_but_not_over_another_clients_edit(plugin):
     memory_id = plugin.remember("The cache is redis.")
     for words in (["scope", memory_id, "user"], ["reject", memory_id], ["delete", memory_id]):
         plugin.shell(*words)
     for state in ("archived", "active"):
         plugin.shell("undo")
         assert plugin.json("show", memory_id)["state"] == state
-    plugin.shell("edit", memory_id, "The cache is valkey.")
+    [stored] = plugin.run(lambda context: context.client.page()).results
+    plugin.run(lambda context: context.client.update(stored.id, "The cache is valkey."))
     with pytest.raises(Failed, match="has changed since"):
         plugin.shell("undo")
     assert [(each["text"], each["scope"]) for each in plugin.memories()] == [("The cache is valkey.", "user")]

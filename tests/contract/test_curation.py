@@ -43,7 +43,7 @@ def test_restore_brings_back_id_date_scope_and_pin(plugin, command, state):
 
 
 def test_a_change_of_scope_keeps_the_id_and_decides_who_sees_it(plugin, tmp_path):
-    plugin.queue("hello", session="s1")
+    plugin.recall("hello", "s1")
     memory_id = plugin.remember("the linter is ruff")
     plugin.shell("scope", memory_id, "session", "--session", "s1")
     assert memory_id[:8] in plugin.recall("the linter is", "s1") and not plugin.recall("the linter is", "s2")
@@ -68,16 +68,16 @@ def test_what_was_said_before_a_deletion_does_not_bring_it_back(plugin, delivere
 
 
 def test_a_rejected_claim_stays_out_until_it_is_remembered(plugin, tmp_path):
-    plugin.say("I like tea")
-    plugin.shell("reject", plugin.id_of("I like tea")[:8], "bad", "guess")
+    plugin.say("I am vegetarian")
+    plugin.shell("reject", plugin.id_of("I am vegetarian")[:8], "bad", "guess")
     assert plugin.memories("archived")[0]["note"] == "bad guess"
-    plugin.say("I like tea", session="s2")
-    plugin.run(lambda context: context.client.add(Note("User likes tea", "dsh-neatmem:user")))
-    assert plugin.recall("who likes tea") == ""
+    plugin.say("I am vegetarian", session="s2")
+    plugin.run(lambda context: context.client.add(Note("User is vegetarian", "dsh-neatmem:user")))
+    assert plugin.recall("who is vegetarian") == ""
     plugin.deliver()
     assert plugin.run(lambda context: context.client.page()).results == []
-    plugin.remember("I like tea")
-    assert "I like tea" in plugin.recall("do I like tea")
+    plugin.remember("I am vegetarian")
+    assert "I am vegetarian" in plugin.recall("am I vegetarian")
 
 
 def test_deleting_one_of_two_copies_keeps_the_other(plugin):

@@ -90,6 +90,30 @@ def test_forget_by_words_shows_what_it_found_and_asks(plugin, words):
     assert (plugin.texts(), len(plugin.texts("archived"))) == ([RULE, ILL], 1)
 
 
+def test_in_a_conversation_forget_stays_within_it(plugin, tmp_path):
+    plugin.remember("The SSH port of the blog is 2222.", "--project", tmp_path)
+    plugin.say(PORT, session="mine")
+    plugin.say(RULE, session="other")
+    for line in ("forget --all --yes", "forget --conversation other --yes"):
+        with pytest.raises(Failed, match="in a shell"):
+            plugin.slash(line, "mine")
+    with pytest.raises(Failed, match="Move 1 memory"):
+        plugin.slash("forget SSH port", "mine")
+    assert "SSH" not in plugin.slash("forget --last --yes", "mine")
+    assert plugin.texts("trashed") == [PORT]
+
+
+def test_forgetting_reaches_a_conversations_record(plugin):
+    plugin.say("Rename the zanzibar module.", session="one", reply="I renamed it.")
+    plugin.say("Fix the flaky test.", session="two", reply="It was the time zone.")
+    plugin.shell("forget", "zanzibar", "--yes")
+    assert "zanzibar" not in plugin.shell("conversations")
+    [record] = plugin.json("conversations")["conversations"]
+    assert "flaky" in plugin.shell("show", record["id"][:8])
+    plugin.shell("delete", record["id"][:8])
+    assert plugin.json("conversations")["conversations"] == []
+
+
 def test_forget_takes_chinese_words_and_ids(plugin):
     plugin.remember("我对花生过敏。")
     by_id, _ = plugin.remember(PORT), plugin.remember(RULE)

@@ -58,6 +58,8 @@ def test_a_lost_store_never_overwrites_the_last_readable_copy(plugin, loses_the_
     put_back(plugin, {})
     for path in (plugin.home / "neatmem").glob("ledger.sqlite*") if loses_the_ledger else []:
         path.unlink()
+    if not loses_the_ledger:
+        plugin.shell("backups", "start-over", "--yes")
     for number in range(3):
         plugin.remember(f"Service {number} is written in Go.")
         before, _, lost = projection(plugin).partition("## Missing from the store")
@@ -73,6 +75,7 @@ def test_a_lost_store_never_overwrites_the_last_readable_copy(plugin, loses_the_
 def test_forgetting_everything_reaches_the_lines_of_a_lost_store(plugin):
     plugin.remember("The cache is redis.")
     put_back(plugin, {})
+    plugin.shell("backups", "start-over", "--yes")
     plugin.remember("The blog runs on Hugo.")
     plugin.shell("forget", "--all", "--yes")
     plugin.shell("trash", "empty", "--yes")
@@ -143,3 +146,10 @@ def test_true_deletion_clears_every_file_while_a_host_has_them_open(home2, isola
         plugin.shell("trash", "empty", "--yes")
         plugin.home /= "neatmem"
         assert plugin.files_holding("timbuktu") == plugin.files_holding("safe word is zanzibar") == []
+
+
+def test_show_gives_the_exchange_that_a_memory_came_from(plugin):
+    plugin.say("For the record: the SSH port is 22.")
+    [memory] = plugin.memories()
+    assert "user: For the record: the SSH port is 22." in plugin.shell("show", memory["id"])
+    assert plugin.json("show", plugin.remember("The cache is redis."))["exchange"] == []
