@@ -9,7 +9,7 @@ from fake_server.store import words
 from fake_server.text.terms import gist
 from fake_server.text.traits import traits_of
 
-_SCRIPTS = sorted(Path(__file__).parent.glob("*.sql"))
+_SCRIPTS = sorted(Path(__file__).parent.glob("[0-9]*.sql"))
 FORMAT = len(_SCRIPTS)
 
 
