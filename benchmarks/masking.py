@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stdnum import luhn
-from stdnum.iso7064 import mod_11_2
+from stdnum.iso7064 import mod_11_2, mod_97_10
 
 from dsh_neatmem.privacy.secrets import MASK, mask
 
@@ -65,7 +65,7 @@ class Values:
             make: Callable[[], str] = getattr(self, match[3])
             return make()
 
-        named = "key|jwt|pw|word|opaque|card|spaced|ric|ssn|uuid|pem|body|basic|wide"
+        named = "key|jwt|pw|word|opaque|card|spaced|ric|ssn|uuid|pem|body|basic|wide|iban"
         return re.sub(rf"@(?:([{''.join(ALPHABETS)}])(\d+)|({named}))", value, template)
 
     def one_of(self, shapes: str) -> str:
@@ -116,6 +116,11 @@ class Values:
         start = self.one_of("110105 310104 440305 510107 330106") + born + self.fill("@d3")
         return start + str(mod_11_2.calc_check_digit(start))
 
+    def iban(self) -> str:
+        country, account = self.one_of("DE:@d18 GB:NWBK@d14 FR:@d23 NL:ABNA@d10 ES:@d20 CH:@d17").split(":")
+        number = country + mod_97_10.calc_check_digits(account + country) + account
+        return self.random.choice(["", " "]).join(re.findall(r".{1,4}", number))
+
     def ssn(self) -> str:
         between = self.random.randint
         return f"{between(1, 665):03}-{between(1, 99):02}-{between(1, 9999):04}"
@@ -132,7 +137,13 @@ def cases(name: str, repeats: int, seed: int = 0) -> Iterator[Case]:
     values = Values(seed)
     for template in (CASES / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         for _ in range(repeats if template and not template.startswith("# ") else 0):
-            marked = values.fill(template).replace("⏎", "\n").replace("∅", "\u200b").replace("¦", "")
+            marked = (
+                values.fill(template)
+                .replace("⏎", "\n")
+                .replace("∅", "\u200b")
+                .replace("¦", "")
+                .replace("⇥", "\t")
+            )
             expected = re.sub("«[^»]*»", MASK, marked)
             yield Case(template, re.sub("[«»]", "", marked), expected, re.findall("«([^»]*)»", marked))
 

@@ -104,7 +104,7 @@ def _confirm(call: Call, question: str, yes: bool) -> None:
 
 async def _bring_into_step(call: Call) -> None:
     """The store and the ledger may now be of different days."""
-    from ..curation.reconcile import remove_returned
+    from ..curation.returned import remove_returned
     from ..curation.sync import mark_changed
 
     context = await call.context()

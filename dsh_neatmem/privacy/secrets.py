@@ -4,9 +4,11 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
+from ..text.characters import INVISIBLE
+
 MASK = "[secret]"
 
-_INVISIBLE = re.compile("[\x00\xad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 # Chinese commas and brackets stay as they are: unlike ASCII ones, they always end a value.
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，；（）"}
 _TO_ASCII |= dict.fromkeys((0xA0, 0x2009, 0x202F, 0x3000), ord(" "))
@@ -23,10 +25,12 @@ class Secret(NamedTuple):
 def find(text: str) -> list[Secret]:
     """The secrets in `text`, in order and without overlaps."""
     # Compiling the rules takes longer than the rest of the import, and the host waits for that.
-    from .secret_rules import commands, labels, numbers, tokens
+    from .secret_rules import calls, codes, commands, labels, names, nearby, numbers, pairs, tables, tokens
 
     plain, gaps = _plain(text)
-    spans = [span for rules in (tokens, commands, labels, numbers) for span in rules.scan(plain)]
+    labelled = names.find_labels(plain)
+    spans = [span for rules in (tokens, commands, numbers, calls, codes) for span in rules.scan(plain)]
+    spans += [span for rules in (labels, pairs, tables, nearby) for span in rules.scan(labelled)]
     found: list[Secret] = []
     for kind, start, end in sorted(spans, key=lambda span: span[1]):
         start, end = start + bisect_right(gaps, start), end + bisect_right(gaps, end - 1)

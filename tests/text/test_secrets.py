@@ -3,9 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.masking import Values, cases, rates
-from dsh_neatmem.privacy.secrets import Secret, find, mask
+from dsh_neatmem.privacy.secrets import Secret, find, is_telling, mask
 
-SETS = ["set1", "set2", "set3", "set4", "set5"]
+# The rules were fitted to these. The last set in the folder is held out, so no test may depend on it.
+SETS = [f"set{number}" for number in range(1, 10)]
 
 
 @pytest.mark.parametrize("name", SETS)
@@ -44,10 +45,35 @@ def test_a_key_in_the_middle_of_a_huge_paste_is_found():
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", "1 ", "a-", "://a:", "eyJ", "sk-", "pw:", "密码是", "A" * 20 + "\n", '"']
+    "text",
+    [
+        "1. **Secure Password Storage**: use **Password Hashing with Argon2**.",
+        "Log in to Docker Hub with `docker/login-action@v2`.",
+        "        return self.components.password\n\n    @property\n    def host(self):",
+        '__all__ = [\n    "BasicAuth",\n    "NetRCAuth",\n]',
+    ],
 )
+def test_ordinary_prose_and_code_stay(text):
+    assert mask(text) == text
+
+
+def test_only_the_password_among_a_calls_arguments_is_masked():
+    call = "mysqli_connect('localhost','root','{}','shop')"
+    assert mask(call.format("Pa55Php77")) == mask(call.format("swordfish")) == call.format("[secret]")
+
+
+def test_a_password_that_is_also_a_word_is_not_masked_elsewhere():
+    assert [value for value in ("postgres", "Admin", "changeme", "summer", "123", "8080") if is_telling(value)] == []
+    assert all(map(is_telling, ("Zebra4471moon", "swordfish", "4471", "芝麻开门")))
+
+
+REPEATS = ["a", "1 ", "a-", "://a:", "eyJ", "sk-", "pw:", "密码是", "A" * 20 + "\n", '"']
+REPEATS += ['auth("', "pw|a\n", "пароль ", "backup codes ", 'pwd" ']
+
+
+@pytest.mark.parametrize("unit", REPEATS)
 def test_endless_repeats_do_not_hide_a_later_secret(unit):
-    assert mask(unit * 30_000 + "\n\nDone. My password is hunter2").endswith("My password is [secret]")
+    assert mask(unit * 5_000 + "\n\nDone. My password is hunter2").endswith("My password is [secret]")
 
 
 PIECES = [

@@ -9,6 +9,10 @@ from .values import Span, is_placeholder, is_random, is_reference
 _ARGUMENT = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|(?!-)((?:(?!["'`;])[!-~]){1,200}+))"""
 _QUOTED = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})')"""
 _OPTIONS = r"\b[^\n|;&]{0,160}?\ "
+_MORE_OPTIONS = r"(?:[-/][a-z-]{1,20}+[\ =:]\S{1,80}+\ ){0,3}?"
+_NO_PORT = r"(?!(?:[\d.]{1,15}:){0,2}\d{1,5}(?:/[a-z]{3})?(?!\S))"
+_NO_WORD = rf"(?=\S{{6}})(?![a-z-]{{1,64}}+(?!\S)|[.~]?/|\S{{1,64}}/(?!\S)){_ARGUMENT}"
+_STORAGE = r"(?:[05789]|simple|cipher|irreversible-cipher|ascii-text)"
 
 # Each rule has a word that a text must hold, which spares most texts the pattern.
 _RULES = [
@@ -41,13 +45,36 @@ _RULES = [
     ("machine", rf"\bmachine\ \S{{1,100}}+\s{{1,9}}login\ \S{{1,80}}+\s{{1,9}}password\ {_ARGUMENT}"),
     (":", r"(?m)^[\w.*-]{1,100}+:(?:\d{4,5}|\*):[a-z*][\w-]{0,63}+:[a-z*][\w-]{0,63}+:([!-~]{1,128}+)\r?$"),
     ("smb", rf"\bsmb[a-z]{{3,8}}{_OPTIONS}-U\ ?[\w.\\-]{{1,64}}+%{_ARGUMENT}"),
-    ("connect", rf"""connect(?:ion)?\([^\n()]{{1,200}}?,\ ?["']\w{{1,64}}+["'],\ ?{_QUOTED}\)"""),
     ("rabbitmqctl", rf"\brabbitmqctl\ (?:add_user|change_password)\ \S{{1,64}}+\ {_ARGUMENT}"),
     ("auth ", rf"(?m)(?:^|>\ )(?-i:AUTH)\ (?!LOGIN|PLAIN)(?:\w{{1,64}}+\ )?{_ARGUMENT}\r?$"),
     ("identified", rf"\bidentified\ (?:with\ \w{{1,40}}\ )?by\ {_QUOTED}"),
     ("auth", rf"""auth\ ?=?\ ?[(\[]\ ?["'][^"'\n]{{1,80}}["'],\ ?{_QUOTED}"""),
-    ("(", rf"""(?:\.login|credentials?)\(["'][^"'\n]{{1,80}}["'],\ ?{_QUOTED}"""),
     ("requirepass", rf"""\brequirepass\ (?=["']|\S{{0,64}}[\d_!@]|\S{{1,64}}+\s{{0,2}}$){_ARGUMENT}"""),
+    ("-p", rf"""
+        (?<!mysql)(?<!mysqldump)\ (?:-u|--user(?:name)?)[\ =]?[a-z][\w.@\\-]{{0,63}}+[ ]
+            {_MORE_OPTIONS}(?-i:-[pPw])\ ?{_NO_PORT}{_NO_WORD}
+    """),
+    ("user", rf"\buser(?:add|mod){_OPTIONS}(?-i:-p)\ {_NO_WORD}"),
+    ("username ", rf"\busername\ \S{{1,64}}+\ (?:privilege\ \d\d?\ )?(?:secret|password)\ {_NO_WORD}"),
+    ("ssh-keygen", rf"\bssh-keygen{_OPTIONS}(?-i:-[NP])\ {_ARGUMENT}"),
+    ("openssl", rf"\bopenssl\ (?:enc|aes|des){_OPTIONS}-k\ {_ARGUMENT}"),
+    ("security", rf"\bsecurity\ (?:add-\w+-password|unlock-keychain|import){_OPTIONS}-[wp]\ {_ARGUMENT}"),
+    ("lftp", rf"\blftp{_OPTIONS}-u\ ?[\w.@-]{{1,64}}+,{_ARGUMENT}"),
+    ("/p", rf"\ /(?:u|user):\S{{1,64}}+\ {_MORE_OPTIONS}/(?:p|pass):{_ARGUMENT}"),
+    ("mc ", rf"""
+        \bmc\ (?:alias\ set|config\ host\ add)\ \S{{1,64}}+
+            \ http\S{{1,200}}+\ \S{{1,64}}+\ {_ARGUMENT}
+    """),
+    ("wpa_passphrase ", rf"""\bwpa_passphrase\ (?:"[^"\n]{{1,64}}"|\S{{1,64}}+)\ {_NO_WORD}"""),
+    ("wifi:", r"\bwifi:(?:[a-z]:[^;\n]{0,64};){0,3}p:([^;\n]{1,64})(?=;)"),
+    ("send", r"""
+        assword:?\ ?\*?["'][\s;{)]{1,8}
+            (?:\w{1,20}\.)?send(?:line)?[\ (](?:--\ )?["']([^"'\\\n]{1,64})
+    """),
+    ("community", rf"\b(?:snmp(?:-server|-agent)?\ community(?:\ read|\ write)?|r[ow]community)\ {_NO_WORD}"),
+    ("snmp", rf"\bsnmp(?:walk|get|set|bulkwalk){_OPTIONS}-[cAX]\ {_NO_WORD}"),
+    # The configuration of a router, where a digit or a word may say how the secret is stored.
+    ("e", rf"\b(?:secret|password|key-string|(?:isakmp|server|shared)[\ -]key)\ {_STORAGE}\ {_NO_WORD}"),
     ("authorization", r"""
         authorization["'\]]{0,2}\ ?[:=,]\ ?["'`]?(?:bearer|basic|token|bot|apikey)\ ([\w.~+/=:-]{6,}+)
     """),

@@ -1,4 +1,4 @@
-"""Card and national ID numbers: by format and checksum, or by format when the sentence names them."""
+"""Card, account and national ID numbers: by checksum, or by format when the sentence names them."""
 
 import re
 from collections.abc import Iterator
@@ -27,20 +27,25 @@ _NATIONAL = {
     "ch.ssn": r"756\.\d{4}\.\d{4}\.\d\d",
 }
 _NATIONAL_ID = re.compile(_EDGE % "|".join(f"({shape})" for shape in _NATIONAL.values()), re.ASCII)
+_IBAN = re.compile(r"(?<![A-Za-z\d])[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?(?![A-Za-z\d])")
 _NAME = r"""
     (?P<card> \b(?:(?:credit|debit|bank|my)\ card|card[\ _-]?(?:number|num|no)|visa|mastercard|amex
         |unionpay)\b
             | 卡号 | 卡號 | 银行卡 | 信用卡 | 储蓄卡 | 借记卡 )
   | \b(?:ssn|social\ (?:security|insurance)|national\ (?:id|insurance|identity)|id[\ _]?card
         |identity\ (?:card|number)|resident\ id|passport|aadhaa?r|nric|hkid|nino|(?-i:SIN|NI|NHS|PAN)|cpf|dni
-        |bsn|pesel|personnummer|driver'?s?\ licen[cs]e|tax\ (?:id|file))\b
+        |bsn|pesel|personnummer|driver'?s?\ licen[cs]e|tax\ (?:id|file)|steuer-?id|medicare|itin|nif|curp
+        |sort\ code[\ \d:-]{6,11},?\ (?:and\ )?(?:account|acct|a/c)|iban
+        |(?:bank\ account|(?:account|acct|routing)[\ _](?:number|no)|kontonummer))\b
+  | 银行[账帐][号户] | 收款[账帐][号户] | 对公[账帐][号户] | マイナンバー | 口座番号 | 계좌번호
   | 身份证 | 身份證 | 身分證 | 证件号 | 护照 | 護照 | 社保号 | 驾驶证
 """
 _NAMED = pattern(rf"""
     (?:{_NAME})(?P<link>[^\d\n,;，。；]{{0,28}}?)(?<![a-z\d])
-    (?P<number>(?-i:[A-Z]{{1,5}}\ ?)?\d(?:[\ .-]?\d){{3,18}}+(?-i:\ ?[A-D]\b|[A-Zx]|\([\dA]\))?)(?![a-z\d])
+    (?P<number>(?-i:[A-Z]{{1,5}}\ ?)?\d(?:[\ .-]?\d){{3,28}}+(?-i:\ ?[A-D]\b|[A-Zx]|\([\dA]\))?)(?![a-z\d])
 """)
-_DATE = re.compile(r"\d{4}[-.]\d\d?[-.]\d\d?|(?:19|20)\d\d[01]\d[0-3]\d")
+# A date, or the number of a standard.
+_NO_ID = re.compile(r"\d{4}[-.]\d\d?[-.]\d\d?|(?:19|20)\d\d[01]\d[0-3]\d|(?:ISO|IEC|RFC|GB|EN) ?[\d-]{3,10}")
 _CUE = pattern(rf"{_NAME} | \b(?:card|pay|paid|charge|my\ id)\b | 卡")
 
 
@@ -57,12 +62,25 @@ def scan(text: str) -> Iterator[Span]:
         module = list(_NATIONAL)[(match.lastindex or 1) - 1]
         if _is_valid(module, re.sub("[ -]", "", match[0]).upper()) and not _is_harmless(match):
             yield "national-id", *match.span()
+    for match in _IBAN.finditer(text):
+        if length := _iban_length(match[0]):
+            yield "account", match.start(), match.start() + length
     for match in _NAMED.finditer(text):
         number = match["number"]
         shortest = 13 if match["card"] else 8
-        aside = HARMLESS.search(re.sub(r"(?i)\bid\b|编号", "", match["link"])) or _DATE.fullmatch(number)
+        aside = HARMLESS.search(re.sub(r"(?i)\bid\b|编号", "", match["link"])) or _NO_ID.fullmatch(number)
         if sum(char.isalnum() for char in number) >= shortest and not aside:
             yield ("card" if match["card"] else "national-id"), *match.span("number")
+
+
+def _iban_length(candidate: str) -> int:
+    """A word in capitals may follow the number, as in "… 3000 BIC". 0 if it is no IBAN."""
+    from stdnum import iban
+
+    for number in (candidate, candidate.rpartition(" ")[0]):
+        if iban.is_valid(number, check_country=False):
+            return len(number)
+    return 0
 
 
 def _is_valid(module: str, number: str) -> bool:

@@ -58,7 +58,7 @@ _KEY_WITHOUT_HEADER = re.compile(rf"(?<![A-Za-z\d+/=]){_BODY}{_TAIL}", re.ASCII 
 _CANDIDATE = re.compile(r"(?<![\w+/-])[\w+/-]{16,}+(?:\.[\w+/-]{6,}+)*+={0,2}", re.ASCII)
 _CREDENTIAL = pattern(r"""
     (?<![a-z])(?:(?:api|access|app|secret)?(?:keys?|tokens?|secrets?)|credentials?|creds|passwords?|bearer
-        |pat|sk|auth|login|authenticate|authorization)(?![a-z])
+        |pat|sk|auth|login|authenticate|authorization|totp|2fa|mfa|authenticator)(?![a-z])
   | (?-i:[a-z](?:Key|Token|Secret)) | 密钥 | 秘钥 | 私钥 | 令牌 | 凭证 | 凭据 | 密码 | 授权码 | 金鑰
       | 密鑰 | 鉴权
 """)
@@ -71,16 +71,6 @@ _NOT_A_CREDENTIAL = pattern(r"""
         |lock)[\ _-]?(?:key|token)
 """)
 _OBJECT_ID = re.compile(r"[a-z]{2,12}[_-]|sha\d|Qm|bafy|0x|AAAA|[13][a-km-zA-HJ-NP-Z1-9]{25,34}$")
-# What password rules make people choose: both cases, a digit and a symbol.
-_STRONG_PASSWORD = re.compile(
-    r"""(?<![\w!@\#$%^&*.\\-])(?=\w{1,31}+[!@\#$%^&*])[A-Za-z][\w!@\#$%^&*]{7,31}+
-        (?![\w!@\#$%^&*(/=-]|\.\w)""",
-    re.ASCII | re.VERBOSE,
-)
-_SIGNING_IN = pattern(r"""
-    pass|\bpwd?\b|log\ ?(?:in|on)|logg|sign\ ?in|cred|account|admin|root|user|wi-?fi|ssh
-  | 密码|密碼|口令|[账帐][号户]|登[录陆]|用户
-""")
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\[secret\]|\n\n")
 
 
@@ -103,10 +93,6 @@ def scan(text: str) -> Iterator[Span]:
     for match in _CANDIDATE.finditer(text):
         if _is_unlabelled_key(text, match):
             yield "token", *match.span()
-    for match in _STRONG_PASSWORD.finditer(text):
-        classes = all(re.search(wanted, match[0]) for wanted in ("[a-z]", "[A-Z]", r"\d"))
-        if classes and _SIGNING_IN.search(text, max(0, match.start() - 80), match.end() + 40):
-            yield "password", *match.span()
 
 
 def _is_key_body(match: re.Match[str]) -> bool:

@@ -44,12 +44,36 @@ _TERM = pattern(r"""
     ^(?:(?:sha|md|aes|rsa|utf|base|pbkdf|argon|oauth|wpa|tls|ssl|hs|rs|es|ed|x|iso|rfc|http|ipv|sm|int|uint
         |gpt|win|python|pkcs|fido|cve|scram-sha|hmac-sha)[-#]?\d+[a-z]{0,2}(?:-[a-z\d]+)*
       | [bs]crypt | 1password | lastpass | keepass(?:xc)? | bitwarden | github | gitlab | macos | [2m]fa | k8s
+      | (?:aes|des|desede|rsa|sm4)/[\w/-]+ | (?:hmac|pbkdf2|sha\d+)(?:with|sha|md5)\w*
       | v\d+(?:\.\d+)* | \d+(?:\.\d+){2,3} | \d{4}-\d\d-\d\d(?:t[\d:.+z-]+)? | \d\d?:\d\d
       | \d{1,4}(?:[-~]\d{1,3})?\+?-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|min|ms|[hkm]b?)
       | \d\d?[-~]\d\d? )$
 """)
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
 _HEX = pattern(r"[\da-f-]+")
+
+# After a number that counts something.
+MEASURE = pattern(r"""
+    \ ?(?:位|个|天|次|字|分钟|小时|秒|年|(?:char|digit|bit|byte|day|second|token|time|iteration
+        |round)[a-z]*\b)
+""")
+_WORD_AND_NUMBER = pattern(r"""
+    [a-z]{2,}[_.+-]?\d{3,}[a-z]{0,8}[!-/?@_]* | [a-z]{4,}[_.+]?\d\d[!-/?@_]* | \d{3,}[a-z]{3,}\d*[!-/?@_]*
+""")
+# Programmers number these, so a number after one makes no password.
+_NUMBERED_THING = pattern(r"""
+    (?:node|host|server|srv|vm|web|db|worker|cluster|rack|port|vlan|room|floor|line|step|item|issue|ticket|bug
+      |error|err|code|status|build|release|version|rev|python|java|jdk|php|ubuntu|centos|debian|windows
+      |user|tester|account|client|table|col|row|page|file|part|sprint|week|edge|float|double|channel|ora|pr
+      |office|postgres|mysql|redis|rtx|gtx|esp|stm|arm|amd|cuda|gcc|llvm|net|dotnet|vs|api|sdk
+      |chrome|safari|firefox|ios|android|iphone|ipad|pixel|macos|react|vue|angular|handler|input)[_.-]?\d+
+  | (?-i:[A-Z]{2,10}-\d+ | (?:TS|CS|E|ERR_?)\d{3,5}) | [a-z-]+-\d+
+""")
+_ADDRESS = pattern(r"""
+    [\w-]+(?:\.[\w-]+)*\.(?:[a-z]{2,3}|local|internal|test|example|cloud|\d{1,3})(?::\d+)?
+  | localhost(?::\d+)? | (?:root|admin|deploy|git|ubuntu|pi|user|me)@[a-z][\w-]* | \S+@(?:v\d+|latest|main)
+  | [\w.-]+@[\w-]+(?:\.[\w-]+)+ | [\w.-]+:\d{2,5} | [\w/@.-]+[@=:^~]=?v?\d+(?:\.[\dx]+)+\S* | \S*://\S*
+""")
 
 # What stands before a random-looking string or a long number that is no secret.
 HARMLESS = pattern(r"""
@@ -102,3 +126,85 @@ def _pronounceable(word: str) -> bool:
 
 def before(text: str, position: int, reach: int) -> str:
     return text[max(0, position - reach) : position]
+
+
+def trimmed(value: str) -> str:
+    """Without the punctuation of the sentence or the code around it."""
+    for _ in range(4):
+        shorter = value if value.endswith(("...", "***")) else value.rstrip(".,;:'\\").removesuffix("**")
+        for opening, closing in ("()", "[]", "{}"):
+            if shorter.endswith(closing) and opening not in shorter:
+                shorter = shorter.rstrip(closing)
+        value = shorter
+    return value
+
+
+def is_name(value: str) -> bool:
+    return bool(re.fullmatch(r"(?i:password|passwd|pwd|pass|token|api_?key)|[A-Z]+(?:_[A-Z]+)+", value))
+
+
+def is_address(value: str) -> bool:
+    """Of a host, a mailbox, a file or a package."""
+    return bool(_ADDRESS.fullmatch(value))
+
+
+def names_a_thing(value: str) -> bool:
+    """An address, or something numbered, such as node12 or Android14."""
+    return is_address(value) or bool(_NUMBERED_THING.fullmatch(value))
+
+
+def is_no_word(value: str) -> bool:
+    """No word of any language: it has a digit, a symbol or capitals inside."""
+    core = value.rstrip("!?")
+    if len(core) < 4 or not any(char.isalnum() for char in core) or re.fullmatch(r"[a-z]+(?:/[a-z]+)+", core):
+        return False
+    return bool(re.search(r"[\d!@#$%^&*+=~?_|]|[a-z][A-Z]", core))
+
+
+def may_be_secret(value: str) -> bool:
+    """Enough where a name or a place says that a secret stands here."""
+    if " " in value or is_placeholder(value) or is_reference(value) or is_name(value):
+        return False
+    return is_no_word(value) and not is_identifier(value)
+
+
+def is_identifier(value: str) -> bool:
+    """Words joined as in code, with no digit."""
+    return bool(re.fullmatch(r"[_$#.]?[A-Za-z][a-z]+(?:(?:[_.-]|(?=[A-Z]))[A-Za-z][a-z]+)+", value))
+
+
+def is_long_number(value: str) -> bool:
+    """As long as the numbers that people take as passwords."""
+    is_recent_date = re.fullmatch(r"20[23]\d[01]\d[0-3]\d", value)
+    return value.isascii() and value.isdigit() and 6 <= len(value) <= 16 and not is_recent_date
+
+
+def looks_like_a_password(value: str) -> bool:
+    """Enough where there is only talk of signing in: people choose such strings for nothing else."""
+    if (
+        not 6 <= len(value) <= 64
+        or not value.isascii()
+        or re.search(r"[\s/\\=(){}<>\[\]|,;:]|^[-.#$@]", value)
+    ):
+        return False
+    if not may_be_secret(value) or names_a_thing(value):
+        return False
+    if _WORD_AND_NUMBER.fullmatch(value):
+        return True
+    has_letter = any(char.isalpha() for char in value)
+    has_digit = any(char.isdigit() for char in value)
+    if has_letter and re.search(r"[!@#$%^&*]", value if has_digit else value.rstrip("!*")):
+        return True
+    is_mixed_case = has_letter and not value.islower() and not value.isupper()
+    is_leet = len(re.findall(r"[A-Za-z][013457]+(?=[a-z])", value)) >= 2 or _has_leet_word(value)
+    return is_leet or (is_mixed_case and (is_random(value) or _is_scrambled(value)))
+
+
+def _has_leet_word(value: str) -> bool:
+    return bool(re.search(r"(?i)p[4@]ss|pa[5$]{2}|w0rd|s3cr|l3tm|adm1n|r00t", value))
+
+
+def _is_scrambled(value: str) -> bool:
+    """Like `is_random`, for a short string of both cases."""
+    in_words = sum(len(word) for word in _WORDS.findall(value) if _pronounceable(word))
+    return len(value) >= 8 and in_words <= len(value) / 2 and len(re.findall("[A-Z]", value)) >= 2
