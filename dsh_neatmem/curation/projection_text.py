@@ -108,11 +108,11 @@ def absent_lines(path: Path, present: Set[str]) -> tuple[list[ListedLine], int]:
 
 
 def _spans(content: bytes, ids: Set[str]) -> Iterator[tuple[int, int]]:
-    """Where the lines of these memories start and end."""
+    """Where the lines of these memories start and end. In a memory's text "<" follows a backslash."""
     if len(ids) <= _SEARCHED_SINGLY:
-        places = [content.find(f"<!-- {memory_id} -->".encode()) for memory_id in ids]
+        places = [content.find(f" <!-- {memory_id} -->".encode()) for memory_id in ids]
     else:
-        marks = re.finditer(rb"<!-- (\S+) -->", content)
+        marks = re.finditer(rb" <!-- (\S+) -->", content)
         places = [mark.start() for mark in marks if mark[1].decode(errors="replace") in ids]
     for place in places:
         if place >= 0:

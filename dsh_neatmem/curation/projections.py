@@ -35,8 +35,8 @@ def _marker(context: Context) -> str:
 
 
 def _is_ours(context: Context, path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.readline(200).rstrip() == _marker(context).encode().rstrip()
+    with path.open(encoding="utf-8-sig", errors="replace") as file:  # An editor may have added a BOM.
+        return file.readline(200).rstrip() == _marker(context).rstrip()
 
 
 def _lock_name(context: Context) -> str:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from dsh_neatmem import Note
 from dsh_neatmem.curation import projections
 from rigs.plugin import Plugin
 
@@ -117,6 +118,20 @@ def test_an_older_store_gives_memories_that_can_be_deleted_and_exported(plugin, 
     plugin.shell("trash", "empty", "--yes")
     assert plugin.texts() == ["The CI is Drone."]
     assert [plugin.files_holding(word) for word in ("zanzibar", "redis", "Hugo")] == [[], [], []]
+
+
+@pytest.mark.parametrize("erased", [1, 25])
+def test_erasing_reaches_a_projection_that_is_stale_and_was_saved_by_an_editor(plugin, monkeypatch, erased):
+    notes = [Note(f"Zanzibar office {number} opens at nine.", "a") for number in range(erased)]
+    ids = plugin.run(lambda context: context.client.add_many(notes))
+    plugin.remember(f"A comment looks like <!-- {ids[0]} --> in HTML.", "--pin", "--scope", "project")
+    path = plugin.home / "neatmem" / "MEMORY.md"
+    path.write_text(projection(plugin), encoding="utf-8-sig", newline="\r\n")
+    monkeypatch.setattr(projections, "_QUICK_COUNT", 0)
+    plugin.shell("delete", *ids)
+    assert plugin.files_holding("Zanzibar office 0").count("MEMORY.md") == 1
+    plugin.shell("trash", "empty", "--yes")
+    assert plugin.files_holding("Zanzibar") == [] and "in HTML." in projection(plugin)
 
 
 def test_files_of_nexus_and_of_another_user_are_never_overwritten(plugin, isolated):
