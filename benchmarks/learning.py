@@ -71,9 +71,10 @@ def ours(root: Path, logs: Path) -> tuple[float, float]:
 
 
 def mempalace(root: Path, logs: Path) -> tuple[float, float]:
-    requirement = f"mempalace=={MEMPALACE_VERSION}"
+    requirements = [f"mempalace=={MEMPALACE_VERSION}", "tokenizers<1"]  # Chroma fails with tokenizers 1
     venv = once(
-        f"mempalace-{MEMPALACE_VERSION}", lambda folder: make_venv(folder, "--compile-bytecode", requirement)
+        f"mempalace-{MEMPALACE_VERSION}",
+        lambda folder: make_venv(folder, "--compile-bytecode", *requirements),
     )
     model = root / ".cache" / "chroma" / "onnx_models" / "all-MiniLM-L6-v2" / "onnx"
     model.mkdir(parents=True)

@@ -138,12 +138,12 @@ def test_dsh_goals_skills_answers_mentions_and_moves_are_read_as_live_ones_are(p
     )
     turn(
         ("working-directory/change", {"cwd": str(tmp_path / "blog")}),
-        ("goal/change", {"operation": "create", "goal": {"objective": "Our linter is ruff."}}),
+        ("goal/change", {"operation": "create", "goal": {"objective": "Our queue is Kafka 3."}}),
         ("user/message", message("Work on the goal.", {"kind": "goal"})),
     )
     learn(plugin)
     facts = {each["text"]: each["project"] for each in plugin.memories() if each["speaker"] == "user"}
-    assert facts == {DATABASE: "shop", CACHE: "shop", "Our linter is ruff.": "blog"}
+    assert facts == {DATABASE: "shop", CACHE: "shop", "Our queue is Kafka 3.": "blog"}
     assert plugin.files_holding("Zebra4471moon") == []
 
 
