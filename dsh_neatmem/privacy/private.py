@@ -11,7 +11,6 @@ from ..text.everyday import is_everyday
 from ..text.sentences import split
 from ..text.stopwords import STOP_WORDS
 from ..text.vocabulary import EVERYDAY_CHINESE
-from .tags import strip_private as strip_private  # TRANSITION
 
 MAX_FINGERPRINTS = 20_000
 

@@ -1,5 +1,6 @@
 """A project is a git repository."""
 
+import re
 import shutil
 from functools import partial
 
@@ -236,3 +237,37 @@ def test_parting_undoes_a_followed_remote_with_all_that_came_before_it(plugin, t
     assert seen_in(plugin, folder) == {RUFF, REDIS, NGINX}
     plugin.shell("projects", "part", "example.com/alpha/shop")
     assert seen_in(plugin, folder) == {NGINX}
+
+
+def test_a_folder_that_format_1_knew_by_its_path_alone_keeps_its_project(plugin, tmp_path):
+    folder = committed(tmp_path / "app")
+    say_in(plugin, folder, RUFF)
+    as_migrated = "UPDATE checkouts SET origin = NULL, birth = '1', first_entry = '', folder_birth = ''"
+    plugin.run(lambda context: context.ledger.execute(as_migrated))
+    assert seen_in(plugin, folder) == {RUFF}
+    assert seen_in(plugin, folder.rename(tmp_path / "moved")) == {RUFF}
+
+
+def project_check(plugin):
+    [check] = [each for each in plugin.json("doctor")["checks"] if each["name"] == "project"]
+    return check
+
+
+def test_doctor_offers_to_join_a_project_whose_move_could_not_be_followed(plugin, tmp_path):
+    say_in(plugin, plain(tmp_path / "notes"), RUFF)
+    plugin.folder = shutil.copytree(tmp_path / "notes", tmp_path / "other disk")
+    assert project_check(plugin)["level"] == "ok"
+    shutil.rmtree(tmp_path / "notes")
+    plugin.shell(*re.search("`dsh-neatmem (.*?)`", project_check(plugin)["remedy"])[1].split())
+    assert seen_in(plugin, plugin.folder) == {RUFF}
+    assert project_check(plugin)["level"] == "ok"
+
+
+def test_doctor_says_when_a_new_remote_left_memories_behind_until_the_user_decides(plugin, tmp_path):
+    first = committed(tmp_path / "first", ALPHA)
+    say_in(plugin, first, RUFF)
+    seen_in(plugin, clone(first, tmp_path / "second", ALPHA))
+    git(plugin.folder, "remote", "set-url", "origin", BETA)
+    assert "which has 1 memory" in project_check(plugin)["finding"]
+    plugin.shell("projects", "part", first)
+    assert project_check(plugin)["level"] == "ok"

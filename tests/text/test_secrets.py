@@ -51,6 +51,8 @@ def test_a_key_in_the_middle_of_a_huge_paste_is_found():
         "Log in to Docker Hub with `docker/login-action@v2`.",
         "        return self.components.password\n\n    @property\n    def host(self):",
         '__all__ = [\n    "BasicAuth",\n    "NetRCAuth",\n]',
+        "def password_option(*names: str, **kwargs: Any):",
+        "The same escapes are used for the username and password quoting.",
     ],
 )
 def test_ordinary_prose_and_code_stay(text):
@@ -63,7 +65,9 @@ def test_only_the_password_among_a_calls_arguments_is_masked():
 
 
 def test_a_password_that_is_also_a_word_is_not_masked_elsewhere():
-    assert [value for value in ("postgres", "Admin", "changeme", "summer", "123", "8080") if is_telling(value)] == []
+    assert [
+        value for value in ("postgres", "Admin", "changeme", "summer", "123", "8080") if is_telling(value)
+    ] == []
     assert all(map(is_telling, ("Zebra4471moon", "swordfish", "4471", "芝麻开门")))
 
 

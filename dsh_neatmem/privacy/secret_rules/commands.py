@@ -11,7 +11,7 @@ _QUOTED = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})')"""
 _OPTIONS = r"\b[^\n|;&]{0,160}?\ "
 _MORE_OPTIONS = r"(?:[-/][a-z-]{1,20}+[\ =:]\S{1,80}+\ ){0,3}?"
 _NO_PORT = r"(?!(?:[\d.]{1,15}:){0,2}\d{1,5}(?:/[a-z]{3})?(?!\S))"
-_NO_WORD = rf"(?=\S{{6}})(?![a-z-]{{1,64}}+(?!\S)|[.~]?/|\S{{1,64}}/(?!\S)){_ARGUMENT}"
+_NO_WORD = rf"(?=\S{{6}})(?![a-z-]{{1,64}}+[.,;:)]?(?!\S)|[.~]?/|\S{{1,64}}/(?!\S)){_ARGUMENT}"
 _STORAGE = r"(?:[05789]|simple|cipher|irreversible-cipher|ascii-text)"
 
 # Each rule has a word that a text must hold, which spares most texts the pattern.

@@ -227,12 +227,15 @@ def _in_quoted_pairs(text: str) -> Iterator[tuple[int, int]]:
 def _strong_passwords(text: str) -> Iterator[tuple[int, int]]:
     for match in _STRONG_PASSWORD.finditer(text):
         has_every_class = all(re.search(wanted, match[0]) for wanted in ("[a-z]", "[A-Z]", r"\d"))
-        if has_every_class and _SIGNING_IN.search(text, max(0, match.start() - 80), match.end() + 40):
+        ends_bold_text = match[0].endswith("**")
+        if not has_every_class or ends_bold_text:
+            continue
+        if _SIGNING_IN.search(text, max(0, match.start() - 80), match.end() + 40):
             yield match.span()
 
 
 def _has_password_marks(value: str) -> bool:
-    if re.search(r"[=/(]|^-|^[A-Z\d]+-", value):
+    if re.search(r"[=/(]|^[-*&]|^[A-Z\d]+-", value):
         return False
     has_marks = re.search(r"[\d!@#$%^&*]", value.rstrip("!")) or is_random(value)
     return bool(has_marks) and not is_placeholder(value) and not is_reference(value) and not is_address(value)

@@ -89,7 +89,8 @@ def _table_headed_by(line: str) -> _Table | None:
         return None
     for cell in _CELLS:
         headings = cell.findall(line)
-        if len(headings) < 2 or not all(_HEADING.fullmatch(heading) for heading in headings):
+        named_columns = sum(bool(heading.strip()) for heading in headings)
+        if named_columns < 2 or not all(_HEADING.fullmatch(heading) for heading in headings):
             continue
         if cell is _CELLS[-1] and not (len(headings) <= 6 and _ACCOUNT.search(line)):  # it is a sentence
             continue

@@ -184,7 +184,7 @@ def looks_like_a_password(value: str) -> bool:
     if (
         not 6 <= len(value) <= 64
         or not value.isascii()
-        or re.search(r"[\s/\\=(){}<>\[\]|,;:]|^[-.#$@]", value)
+        or re.search(r"[\s/\\=(){}<>\[\]|,;:]|^[-.#$@*&]", value)
     ):
         return False
     if not may_be_secret(value) or names_a_thing(value):
