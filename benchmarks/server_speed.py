@@ -5,15 +5,14 @@ The first run fills the stores, which takes a few minutes, and keeps them in .ca
 
 import hashlib
 import random
-import re
 import shutil
 import sqlite3
 import tempfile
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from itertools import accumulate
+from functools import cache
+from itertools import cycle
 from pathlib import Path
 
 import httpx
@@ -22,8 +21,9 @@ import psutil
 
 import fake_server
 from benchmarks.plugin.report import print_table
-from benchmarks.server.rivals import NEATMEM_CAVEAT, Client, our_embedder
+from benchmarks.server.rivals import NEATMEM_CAVEAT, Client
 from benchmarks.server.suites import locomo
+from dsh_neatmem.text.sentences import split
 from fake_server.store.migrations import MIGRATIONS
 from rigs.envs import once
 from rigs.real_neatmem import RealNeatMem
@@ -41,12 +41,25 @@ RECALL = {
 }
 
 
-def sentences(count, length, seed):
-    """Words drawn as often as LoCoMo's speakers use them."""
-    said = " ".join(turn.text.partition(": ")[2] for suite in locomo(held_out=False) for turn in suite.turns)
-    words, counts = zip(*Counter(re.findall("[a-z]+", said.lower())).items(), strict=True)
-    draw, weights = random.Random(seed), list(accumulate(counts))
-    return [" ".join(draw.choices(words, cum_weights=weights, k=length)) for _ in range(count)]
+@cache
+def _chats():
+    return locomo(held_out=False) + locomo(held_out=True)
+
+
+def sentences(count, seed):
+    """Sentences of LoCoMo's speakers. It has fewer than a large store needs, so those join two each."""
+    said = (turn.text.partition(": ")[2] for chat in _chats() for turn in chat.turns)
+    real = sorted({sentence.strip() for text in said for sentence in split(text)})
+    draw = random.Random(seed)
+    if count <= len(real):
+        return draw.sample(real, count)
+    return [" ".join(draw.sample(real, 2)) for _ in range(count)]
+
+
+def questions():
+    """LoCoMo's questions, in no order and without end."""
+    asked = [question.text for chat in _chats() for question in chat.questions]
+    return cycle(random.Random(2).sample(asked, len(asked)))
 
 
 def ours(folder):
@@ -63,31 +76,31 @@ def lend_vectors(path):
         db.execute("DELETE FROM unembedded")
 
 
-def stores(scratch, embed):
+def stores(scratch):
     """Fresh copies of our two stores and NeatMem's."""
 
     def fill_small(folder):
         shutil.rmtree(folder / "store", ignore_errors=True)
         with ours(folder) as server:
             client = Client(server.url)
-            client.store(sentences(SMALL, 12, seed=1), **OWNER)
+            client.store(sentences(SMALL, seed=1), **OWNER)
             client.await_vectors()
 
     def fill_large(folder):
         shutil.rmtree(folder / "store", ignore_errors=True)
         with ReferenceServer(shutil.copytree(kept[0] / "store", folder / "store")) as server:
-            Client(server.url).store(sentences(LARGE - SMALL, 12, seed=4), **OWNER)
+            Client(server.url).store(sentences(LARGE - SMALL, seed=4), **OWNER)
         lend_vectors(folder / "store" / "server.sqlite")
 
     def fill_theirs(folder):
         shutil.rmtree(folder / "store", ignore_errors=True)
-        with RealNeatMem(embed=embed, data_dir=folder / "store") as server:
-            Client(server.url).store(sentences(SMALL, 12, seed=1), **OWNER)
+        with RealNeatMem(data_dir=folder / "store") as server:
+            Client(server.url).store(sentences(SMALL, seed=1), **OWNER)
 
     stamp = hashlib.sha256(repr([MIGRATIONS, fake_server.DEFAULT_MODEL]).encode()).hexdigest()[:8]
-    kept = [once(f"speed-{stamp}-small", fill_small)]
-    kept.append(once(f"speed-{stamp}-large", fill_large))
-    kept.append(once(f"speed-{stamp}-neatmem", fill_theirs))
+    kept = [once(f"sentences-{stamp}-small", fill_small)]
+    kept.append(once(f"sentences-{stamp}-large", fill_large))
+    kept.append(once(f"sentences-{stamp}-neatmem", fill_theirs))
     return [Path(shutil.copytree(folder, scratch / folder.name)) for folder in kept]
 
 
@@ -112,7 +125,7 @@ def first_answer(server, filters):
 def while_extracting(url, queries):
     """Search times: idle before and after, and while another client has 10,000 messages extracted."""
     searcher, writer = Client(url), Client(url)
-    messages = [{"role": "user", "content": f"{text}."} for text in sentences(SMALL, 12, seed=3)]
+    messages = [{"role": "user", "content": text} for text in sentences(SMALL, seed=3)]
 
     def write():
         for start in range(0, SMALL, 1000):
@@ -130,17 +143,32 @@ def while_extracting(url, queries):
     return idle + [timed(searcher, RECALL, next(queries)) for _ in range(SEARCHES)], busy
 
 
+def models_memory(store):
+    """MiB that the models add to a process: the first one's resident, and a second one's own."""
+
+    def measured(server):
+        Client(server.url).search(RECALL, "what did the family paint last summer")
+        return psutil.Process(server.pid).memory_full_info()
+
+    with ReferenceServer(store / "store") as without, ours(store) as first, ours(store) as second:
+        for server in (first, second):
+            Client(server.url).await_vectors()
+        bare, one, other = map(measured, (without, first, second))
+    return (one.rss - bare.rss) / 2**20, (other.uss - bare.uss) / 2**20
+
+
 def main():
-    embed, queries = our_embedder(), iter(sentences(50_000, 6, seed=2))
+    queries = questions()
     with ExitStack() as stack:
-        small, large, theirs = stores(Path(stack.enter_context(tempfile.TemporaryDirectory())), embed)
+        small, large, theirs = stores(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         names = [f"NeatMem, {SMALL:,}", f"Bundled, {SMALL:,}", f"Bundled, {LARGE:,}"]
         filters = [OWNER, RECALL, RECALL]
 
         def servers():
-            return [RealNeatMem(embed=embed, data_dir=theirs / "store"), ours(small), ours(large)]
+            return [RealNeatMem(data_dir=theirs / "store"), ours(small), ours(large)]
 
         starts = np.median([list(map(first_answer, servers(), filters)) for _ in range(STARTS)], axis=0)
+        first_copy, second_copy = models_memory(small)
         running = [stack.enter_context(server) for server in servers()]
         clients = [Client(server.url) for server in running]
         for client in clients[1:]:
@@ -172,11 +200,15 @@ def main():
                 f"{strained / calm:.2f} ({strained:.1f} ms to {calm:.1f} ms)",
             ],
             ["Searches that failed while extracting", f"{np.isnan(busy).sum()} of {len(busy)}"],
+            [
+                "The models in a second process to the first",
+                f"{second_copy / first_copy:.2f} ({second_copy:.0f} MiB to {first_copy:.0f} MiB)",
+            ],
             ["Our start to NeatMem's", f"{starts[1] / starts[0]:.2f}"],
             ["Our resident memory to NeatMem's", f"{resident[1] / resident[0]:.2f}"],
         ],
     )
-    print(NEATMEM_CAVEAT, "Its memory leaves out the embedder, which runs in another process.")
+    print(NEATMEM_CAVEAT, "Its embedder only hashes words, and its memory leaves that out.")
 
 
 if __name__ == "__main__":

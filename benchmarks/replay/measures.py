@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from statistics import mean
 
@@ -30,6 +31,7 @@ _PHRASES_NEEDED = 5
 _MOST_MESSAGES_OF_A_PHRASE = 3
 _LATER_PROMPTS = 40
 _REPLAYED_SHARE = 0.6
+_LABELLED_CHARS = 80
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,7 @@ def rules(run: Run) -> Figures:
     }
 
 
+@lru_cache(maxsize=1000)
 def _phrases(text: str) -> set[tuple[str, ...]]:
     words = re.findall(r"\w+", text.lower())
     return set(zip(words, words[1:], words[2:], words[3:], strict=False))
@@ -178,8 +181,8 @@ def stray(run: Run) -> Figures:
 
 
 def label_key(prompt: str, line: str) -> str:
-    """Names a prompt and a memory's text in labels.txt, which may hold no text of the data."""
-    text = re.sub(r"^- \[.*?\] ", "", line)
+    """Names a prompt and the opening of a memory in labels.txt, which may hold no text of the data."""
+    text = re.sub(r"^- \[.*?\] ", "", line)[:_LABELLED_CHARS]
     return hashlib.sha256(f"{prompt}\n{text}".encode(errors="replace")).hexdigest()[:10]
 
 

@@ -25,7 +25,7 @@ from rigs import wait_until
 from rigs.host import Home, Host, recalls
 from rigs.scripted_model import ScriptedModel, ToolCall
 
-_SETTLE_S = 1800
+_SETTLE_S = 300
 
 
 class InProcess:
@@ -65,8 +65,10 @@ class InProcess:
         await reconcile(context)
 
     async def _is_settled(self) -> bool:
-        search = (await self._context.client.stats())["search"]
-        return not search["model"] or (search["mode"] == "hybrid" and not search["unembedded"])
+        stats = await self._context.client.stats()
+        search = stats["search"]
+        has_vectors = not search["model"] or (search["mode"] == "hybrid" and not search["unembedded"])
+        return has_vectors and not stats["uncompared"]
 
     async def _memories(self) -> list[str]:
         lines = []

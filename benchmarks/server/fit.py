@@ -1,157 +1,176 @@
-"""Fit the weights in fake_server/search/ranking.py: `python -m benchmarks.server.fit`.
+"""Fit the ranking, and rewrite fake_server/search/weights.py: `python -m benchmarks.server.fit`."""
 
-It reads only what the retrieval benchmark does not report: LoCoMo's first five conversations, and every
-second one of our own questions and unrelated prompts.
-"""
-
-import random
-import tempfile
-import time
+import argparse
+import json
+import sys
 from collections import Counter
-from dataclasses import dataclass
-from itertools import groupby
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 import fake_server
-from benchmarks.server.suites import CASE_SETS, THRESHOLD, TOP_K, Question, Suite, cases, holds, locomo
-from fake_server.search import ranking
-from fake_server.search.query import read_query
-from fake_server.service import Service
-from fake_server.store import filters, messages
-from fake_server.store.scopes import Owner
+from benchmarks.plugin.stage import scratch
+from benchmarks.quality import DATA
+from benchmarks.replay.vector_cache import cached_vectors
+from benchmarks.server import scenes
+from benchmarks.server.regression import fit_bearing, fit_choice
+from benchmarks.server.scenes import UNLABELLED, Example
+from fake_server.search import weights
+from fake_server.search.ranking import THRESHOLD_ODDS, TRUSTED, Model, weighed
+from rigs import run
 
-FALSE_RECALL = 0.02
-LOCOMO_WEIGHT = 8
+FALSE_RECALL = 0.035  # of unrelated prompts, at the default threshold
+HELPING = 0.75  # of the hearsay that real prompts recall
+
+_MERIT = "share matched specific asked nearby around speaker timely says_when of_speaker names advises"
+_BEARING = "covered matched specific speaker question reaction crowd one"
+WITH_MEANING = {
+    "merit": f"{_MERIT} closeness name_closeness lone_closeness thread",
+    "bearing": f"{_BEARING} closeness typical lone_model advises of_speaker",
+    "hearsay": "matched specific unknown one closeness typical lone_model",
+}
+BY_WORDS = {
+    "merit": _MERIT,
+    "bearing": f"{_BEARING} explained",
+    "hearsay": "covered matched specific unknown one",
+}
+
+# Each group of examples counts alike, but these: they are the most like what users ask.
+_MERIT_COUNTS = {"locomo": 6, "beam": 4, "talk.zh": 2}
+_LATER_COUNT = 4
+_UNRELATED_COUNT = 2
+_SMALLEST_GROUP = 15  # a smaller one counts for less
+_MERIT_RIDGE = 0.004
+_BEARING_RIDGE = 0.03
+_OF_WORK = ("later", "stray", "project")
+
+
+def _matrix(example: Example, names: list[str]) -> np.ndarray:
+    return np.array([example.signs[name] for name in names], float).T
+
+
+def _only(examples: list[Example], *, hearsay: bool) -> list[Example]:
+    """With the candidates of one sort alone."""
+    found = []
+    for example in examples:
+        kept = (example.signs["hearsay"] > 0) == hearsay
+        if kept.any() and example.query.terms:
+            signs = {name: sign[kept] for name, sign in example.signs.items()}
+            found.append(
+                replace(example, signs=signs, gold=None if example.gold is None else example.gold[kept])
+            )
+    return found
+
+
+def fit_merit(examples: list[Example], names: list[str]) -> dict[str, float]:
+    answered = [each for each in examples if each.gold is not None and each.gold.max() > 0]
+    sizes = Counter(each.group for each in answered)
+    counts = [_MERIT_COUNTS.get(each.group, 1) / max(sizes[each.group], _SMALLEST_GROUP) for each in answered]
+    golds = [each.gold.clip(0) / max(each.gold.clip(0).sum(), 1) for each in answered]
+    fitted = fit_choice([_matrix(each, names) for each in answered], golds, np.array(counts), _MERIT_RIDGE)
+    return dict(zip(names, fitted, strict=True))
 
 
 @dataclass
-class Example:
-    """One search. `gold` is each candidate's share of the evidence, or None for an unrelated prompt."""
+class Case:
+    """Leading candidates, of which the strongest should pass the threshold, or none should."""
 
     group: str
-    signs: dict
-    gold: np.ndarray | None
-
-    def matrix(self, names):
-        return np.array([self.signs[name] for name in names], float).T
+    rows: np.ndarray
+    bears: bool
 
 
-def scenes():
-    """Each of our sets alone, among a long chat, with long prompts, and in stores of a few memories."""
-    draw, chats = random.Random(1), locomo(held_out=False)
-    yield from (("locomo", chat) for chat in chats)
-    for name in CASE_SETS:
-        own = cases(name, held_out=False)
-
-        def padded(text, own=own):
-            return " ".join(draw.sample([text, *draw.sample(own.unrelated, 2)], 3))
-
-        yield name, own
-        yield "mixed", Suite(f"{name} mixed", own.turns + chats[1].turns, own.questions, own.unrelated)
-        long = [Question(padded(question.text), question.evidence) for question in own.questions]
-        yield "long", Suite(f"{name} long", own.turns, long, list(map(padded, own.unrelated)))
-        for number, question in enumerate(own.questions):
-            turns = [turn for turn in own.turns if turn.text in question.evidence]
-            turns += draw.sample([turn for turn in own.turns if turn not in turns], draw.choice([0, 0, 2, 6]))
-            yield "small", Suite(f"{name} {number}", turns, [question], draw.sample(own.unrelated, 8))
+def _cases(examples: list[Example], merit: dict[str, float], names: list[str]) -> list[Case]:
+    cases = []
+    for example in examples:
+        leading = np.argsort(-weighed(merit, example.signs))[:TRUSTED]
+        rows, gold = _matrix(example, names), example.gold
+        if gold is None:
+            cases.append(Case(example.group, rows[leading], bears=False))
+        elif example.group == "later":
+            cases += [Case("later", rows[[at]], gold[at] > 0) for at in leading if gold[at] != UNLABELLED]
+        elif gold[leading].any():
+            cases.append(Case(example.group, rows[leading[gold[leading] > 0]], bears=True))
+    return cases
 
 
-def examples(model):
-    with tempfile.TemporaryDirectory() as folder:
-        service = Service(Path(folder), model)
-        while model and service.stats("", False)["search"]["mode"] != "hybrid":
-            time.sleep(0.1)
-        for group, suite in scenes():
-            for run, turns in groupby(suite.turns, lambda turn: turn.run):
-                owner = Owner(suite.name, "", run)
-                with service.database.write() as db:
-                    messages.add(
-                        db, owner, None, [messages.Incoming("user", t.text, None, t.at) for t in turns]
-                    )
-                service.flush(owner)
-            with service.database.read() as db:
-                texts = dict(db.execute("SELECT doc, text FROM memories WHERE user_id = ?", (suite.name,)))
-            wanted = filters.parse({"user_id": suite.name})
-            for question in suite.questions + [Question(text, ()) for text in suite.unrelated]:
-                with service.database.read() as db:
-                    docs, signs = service.searcher.examine(db, read_query(question.text), wanted, TOP_K)
-                gold = np.zeros(len(docs))
-                for turn in question.evidence:
-                    gold[[at for at, doc in enumerate(docs) if holds(texts[doc], turn)][:1]] += 1
-                if len(docs):
-                    yield Example(group, signs, gold / len(question.evidence) if question.evidence else None)
-        service.close()
+def _counts(cases: list[Case]) -> np.ndarray:
+    sizes = Counter((case.group, case.bears) for case in cases)
+    counts = np.array([1 / max(sizes[case.group, case.bears], _SMALLEST_GROUP) for case in cases])
+    return np.where([case.bears for case in cases], counts, _UNRELATED_COUNT * counts)
 
 
-def shares(found):
-    """Each group counts alike, however many examples it has."""
-    sizes = Counter((example.group, example.gold is None) for example in found)
-    return np.array([1 / sizes[example.group, example.gold is None] for example in found])
+def _regress(cases: list[Case], counts: np.ndarray, names: list[str]) -> tuple[dict[str, float], np.ndarray]:
+    """The weights, and each case's odds under them."""
+    ridges = np.array([0 if name == "one" else _BEARING_RIDGE for name in names])
+    fitted = fit_bearing(
+        [case.rows for case in cases], np.array([case.bears for case in cases]), counts, ridges
+    )
+    return dict(zip(names, fitted, strict=True)), np.array([(case.rows @ fitted).max() for case in cases])
 
 
-def softmax(values):
-    powers = np.exp(values - values.max())
-    return powers / powers.sum()
+def fit_own(cases: list[Case], names: list[str]) -> dict[str, float]:
+    """Its threshold lets FALSE_RECALL of the unrelated prompts through."""
+    counts = _counts(cases)
+    fitted, odds = _regress(cases, counts, names)
+    unrelated = np.array([not case.bears and case.group != "later" for case in cases])
+    cut = np.quantile(odds[unrelated], 1 - FALSE_RECALL, weights=counts[unrelated], method="inverted_cdf")
+    return fitted | {"one": fitted["one"] + THRESHOLD_ODDS - cut}
 
 
-def fit_merit(found):
-    """Damped Newton steps on the likelihood that a softmax over the candidates picks the evidence."""
-    found = [example for example in found if example.gold is not None]
-    counts = shares(found) * [LOCOMO_WEIGHT if example.group == "locomo" else 1 for example in found]
-    weights, ridge = np.zeros(len(ranking.MERIT)), 0.004
-    for step in range(30):
-        slope, curve = ridge * weights, ridge * np.eye(len(weights))
-        for example, count in zip(found, counts, strict=True):
-            x, total = example.matrix(ranking.MERIT), example.gold.sum()
-            chance = softmax(x @ weights)
-            x -= chance @ x
-            slope -= count * example.gold @ x
-            curve += count * total * (x.T * chance) @ x
-        weights -= min(0.05 * (step + 1), 0.8) * np.linalg.solve(curve, slope)
-    return weights
+def fit_hearsay(cases: list[Case], names: list[str]) -> dict[str, float]:
+    """Its threshold is the lowest above which HELPING of the labelled lines help."""
+    is_later = np.array([case.group == "later" for case in cases])
+    counts = _counts(cases)
+    fitted, odds = _regress(cases, np.where(is_later, _LATER_COUNT * counts, counts), names)
+    order = np.argsort(-odds[is_later])
+    helps = np.array([case.bears for case in cases])[is_later][order]
+    helping = np.cumsum(helps) / np.arange(1, len(helps) + 1)
+    cut = odds[is_later][order][np.flatnonzero(helping >= HELPING).max()]
+    return fitted | {"one": fitted["one"] + THRESHOLD_ODDS - cut}
 
 
-def fit_bearing(found, merit, names):
-    """Logistic regression, evidence against the best hit of an unrelated prompt; then set where it cuts."""
-    rows, kept = [], []
-    for example in found:
-        top = np.argsort(-example.matrix(ranking.MERIT) @ merit)[:TOP_K]
-        top = top if example.gold is None else top[example.gold[top] > 0]
-        if len(top):
-            rows.append(example.matrix(names)[top])
-            kept.append(example)
-    related = np.array([example.gold is not None for example in kept])
-    counts = shares(kept) * np.where(related, 1, 2)
-    weights, ridge = np.zeros(len(names)), np.array([0.01 * (name != "one") for name in names])
-    for _ in range(30):
-        x = np.array([softmax(3 * row @ weights) @ row for row in rows])
-        chance = 1 / (1 + np.exp(-x @ weights))
-        curve = (x.T * counts * chance * (1 - chance)) @ x + np.diag(ridge)
-        weights -= 0.6 * np.linalg.solve(curve, (counts * (chance - related)) @ x + ridge * weights)
-    strongest = np.array([(row @ weights).max() for row in rows])
-    cut = np.quantile(strongest[~related], 1 - FALSE_RECALL, weights=counts[~related], method="inverted_cdf")
-    weights[names.index("one")] += np.log(THRESHOLD / (1 - THRESHOLD)) - cut
-    return dict(zip(names, weights, strict=True))
+def fit(examples: list[Example], signs: dict[str, str]) -> Model:
+    names = {part: text.split() for part, text in signs.items()}
+    own = _only(examples, hearsay=False)
+    hearsay = _only([each for each in examples if each.group.startswith(_OF_WORK)], hearsay=True)
+    merit = fit_merit(own, names["merit"])
+    return Model(
+        merit,
+        fit_own(_cases(own, merit, names["bearing"]), names["bearing"]),
+        fit_hearsay(_cases(hearsay, merit, names["hearsay"]), names["hearsay"]),
+    )
 
 
-def main():
+def write(examples: list[Example]) -> None:
+    text = '"""The weight of each sign in signs.py. `python -m benchmarks.server.fit` writes this file."""\n'
+    for name, signs in {"WITH_MEANING": WITH_MEANING, "BY_WORDS": BY_WORDS}.items():
+        parts = asdict(fit(examples, signs)).items()
+        rounded = {part: {sign: round(float(each), 2) for sign, each in by.items()} for part, by in parts}
+        text += f"\n{name} = {json.dumps(rounded)}\n"
+    Path(weights.__file__).write_text(text, "utf-8")
+    run(sys.executable, "-m", "ruff", "format", weights.__file__)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=DATA, help="the quality benchmark's histories")
+    parser.add_argument("--stores", type=Path, help="a folder that keeps the stores, for the next run")
+    parser.add_argument("--cache", type=Path, help="a file that keeps what the models computed")
+    options = parser.parse_args()
     fake_server.fetch_model()
-    merits, bearings = [], []
-    for by_words, model in enumerate([fake_server.DEFAULT_MODEL, ""]):
-        found = list(examples(model))
-        merits.append(fit_merit(found))
-        names = [name for name, pair in ranking.BEARING.items() if pair[by_words]]
-        bearings.append(fit_bearing(found, merits[-1], names))
-    print(
-        "MERIT =",
-        {name: tuple(round(float(m[at]), 2) for m in merits) for at, name in enumerate(ranking.MERIT)},
-    )
-    print(
-        "BEARING =",
-        {name: tuple(round(float(b.get(name, 0)), 2) for b in bearings) for name in ranking.BEARING},
-    )
+    with ExitStack() as stack:
+        stores = options.stores or stack.enter_context(scratch())
+        if options.cache:
+            stack.enter_context(cached_vectors(options.cache))
+        examples = [
+            *scenes.everyday(stores / "everyday"),
+            *scenes.written_projects(stores / "written", options.data),
+            *scenes.work(stores, options.data),
+        ]
+    write(examples)
 
 
 if __name__ == "__main__":

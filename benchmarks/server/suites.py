@@ -37,7 +37,7 @@ class Suite:
     unrelated: list[str]
 
 
-def _lines(name: str) -> list[str]:
+def read_lines(name: str) -> list[str]:
     return [line for line in (CASES / f"{name}.txt").read_text("utf-8").splitlines() if line[0] != "#"]
 
 
@@ -49,12 +49,14 @@ def _unrelated(name: str, held_out: bool) -> list[str]:
         if topic == "programmer"
         else f"programmer.{language}"
     )
-    return [line.split(" | ")[-1] for line in _lines(f"unrelated.{language}") + _lines(other)][held_out::2]
+    return [line.split(" | ")[-1] for line in read_lines(f"unrelated.{language}") + read_lines(other)][
+        held_out::2
+    ]
 
 
 def cases(name: str, *, held_out: bool) -> Suite:
     """All the statements, as one run. Every second question and unrelated prompt is held out from fitting."""
-    pairs = [line.split(" | ") for line in _lines(name)]
+    pairs = [line.split(" | ") for line in read_lines(name)]
     start = datetime(2025, 3, 1, tzinfo=UTC)
     return Suite(
         name,
@@ -62,6 +64,19 @@ def cases(name: str, *, held_out: bool) -> Suite:
         [Question(asked, (said,)) for said, asked in pairs[held_out::2]],
         _unrelated(name, held_out),
     )
+
+
+def talk(name: str, *, held_out: bool) -> Suite:
+    """Quoted conversations, each under its date. Every second question is held out from fitting."""
+    turns, questions, day = [], [], ""
+    for line in read_lines(name):
+        said, *asked = line.split(" | ")
+        if re.fullmatch(r"[\d-]+", said):
+            day = said
+            continue
+        turns.append(Turn(day, said, f"{day}T12:00:00+00:00"))
+        questions += [Question(question, (said,)) for question in asked]
+    return Suite(name, turns, questions[held_out::2], _unrelated(name, held_out))
 
 
 def locomo(*, held_out: bool) -> list[Suite]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from markdown_it.tree import SyntaxTreeNode
 
 from ..text import sentences
-from ..text.patterns import HAN
+from ..text.characters import HAN
 from .markup import PIN
 
 # About two sentences. A longer lead-in would drown each item that it is put in front of.

@@ -6,9 +6,10 @@ import os
 import re
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 FORMAT = 1
 MANIFEST = "model.json"
@@ -54,8 +55,10 @@ def download_folder(name: str) -> Path:
     return Path(f"{prepared_folder(name)}.download")
 
 
-def lock(name: str) -> FileLock:
+def lock(name: str) -> "FileLock":
     """Held while a model is downloaded or prepared, by whichever process does it."""
+    from filelock import FileLock
+
     folder = prepared_folder(name)
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     return FileLock(f"{folder}.lock")

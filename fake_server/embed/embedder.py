@@ -7,9 +7,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING
-
-from filelock import FileLock, Timeout
 
 from fake_server.embed.loader import Loader, Readiness
 from fake_server.priority import Priority
@@ -17,6 +16,8 @@ from fake_server.store.database import Database
 from fake_server.store.memories import Json
 
 if TYPE_CHECKING:
+    from filelock import FileLock
+
     from fake_server.embed.encoder import Encoder
 
 log = logging.getLogger("fake_server")
@@ -24,7 +25,7 @@ log = logging.getLogger("fake_server")
 _BATCH = 32
 _POLL_S = 2
 _TURN_POLL_S = 0.05
-_LOAD_AFTER_S = 0.1  # so that a quick command neither competes with the load nor waits for it to end
+_LOAD_AFTER_S = 0.3  # so that a quick command neither competes with the load nor waits for it to end
 _AWAITED_MEMORIES = 200
 _AWAIT_S = 5
 _KEPT_MODELS = 2
@@ -87,7 +88,8 @@ class Embedder:
 
     def await_new(self, written: int) -> None:
         """After a small write, wait briefly for its vectors, so that the next search finds it by meaning."""
-        self._work.set()
+        if self._number:
+            self._work.set()
         if not self._number or not 0 < written <= _AWAITED_MEMORIES:
             return
         deadline = time.monotonic() + _AWAIT_S
@@ -101,15 +103,13 @@ class Embedder:
                     self._progress.wait(0.05)
 
     def _run(self) -> None:
-        # Processes that share the store take turns, rather than all embedding the same memories.
-        turn = FileLock(self._database.path.with_name("embedding.lock"), mode=0o600)
         self._work.wait(_LOAD_AFTER_S)
         while self._loader.can_run:
             self._work.clear()
             if self._closing.is_set():
                 return
             try:
-                pause = self._step(turn)
+                pause = self._step()
             except Exception as error:  # The store may be locked or full. Search goes on meanwhile.
                 log.warning("Embedding failed and will be tried again: %s", error)
                 pause = _POLL_S
@@ -117,13 +117,20 @@ class Embedder:
                 self._progress.notify_all()
             self._work.wait(pause)
 
-    def _step(self, turn: FileLock) -> float:
+    @cached_property
+    def _turn(self) -> "FileLock":
+        """Processes that share the store take turns, rather than all embedding the same memories."""
+        from filelock import FileLock  # a quick command should not pay for the import
+
+        return FileLock(self._database.path.with_name("embedding.lock"), mode=0o600)
+
+    def _step(self) -> float:
         """Do what there is to do, and return how long to rest."""
         if self._loader.is_due:
             self._loader.load(self._adopt)
         if self._encoder is None:
             return _POLL_S
-        with suppress(Timeout), turn.acquire(blocking=False):
+        with suppress(TimeoutError), self._turn.acquire(blocking=False):
             return 0 if self._embed_batch(self._encoder) else _POLL_S
         return _TURN_POLL_S
 

@@ -6,14 +6,17 @@ A memory has a slot in each array. Slot 0 is nobody's, and stands for "no neighb
 import sqlite3
 from collections import OrderedDict
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Slots = NDArray[np.intp]
+from fake_server.search.arrays import Slots
+
 _CHUNK = 2000
-_CACHED_POSTINGS = 1_000_000
+_CACHED_POSTINGS = 1_000_000  # 8 MB
+_POSTING_OVERHEAD = 50  # what an empty entry costs, in postings
 _COLUMNS = {
     "doc": np.int64,
     "scope": np.intp,
@@ -22,11 +25,25 @@ _COLUMNS = {
     "turn": np.int64,
     "speaker": np.int32,
     "traits": np.uint8,
-    "fact": np.bool_,
+    "kind": np.uint8,
     "thread": np.int64,
     "before": np.int32,
     "after": np.int32,
 }
+
+
+class Kind(IntEnum):
+    """A kind that another client made up counts as a fact."""
+
+    FACT = 0
+    RULE = 1
+    EPISODE = 2
+    CHATTER = 3
+
+
+_KINDS = {kind.name.lower(): kind for kind in Kind}
+# The columns that can change while a memory keeps its doc.
+_REVISABLE = "said, size, traits, kind, coalesce(speaker, '') AS speaker"
 
 
 def integers(db: sqlite3.Connection, query: str, params: tuple[Any, ...] = ()) -> NDArray[np.int64]:
@@ -35,7 +52,7 @@ def integers(db: sqlite3.Connection, query: str, params: tuple[Any, ...] = ()) -
     return np.fromstring(text or "", np.int64, sep=",")
 
 
-def signs(vectors: NDArray[Any]) -> NDArray[np.uint64]:
+def _sign_bits(vectors: NDArray[Any]) -> NDArray[np.uint64]:
     """A bit for each dimension. The share of bits in which two vectors differ estimates their angle."""
     packed = np.packbits(vectors > 0, axis=-1)
     padded = np.zeros((*packed.shape[:-1], -(-packed.shape[-1] // 8) * 8), np.uint8)
@@ -51,7 +68,7 @@ def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
 
 
 class Index:
-    """Not thread-safe."""
+    """The memories' properties, their terms' postings, and their vectors' sign bits. Not thread-safe."""
 
     def __init__(self) -> None:
         self.count = 1
@@ -59,6 +76,7 @@ class Index:
         self._columns: dict[str, NDArray[Any]] = {name: np.zeros(1, kind) for name, kind in _COLUMNS.items()}
         self._thread_ends: dict[int, int] = {}
         self._last_removal: int | None = None
+        self._last_revision = 0
         self._postings: OrderedDict[str, tuple[int, Slots]] = OrderedDict()
         self._postings_size = self._schema = 0
         self.use_model(0, [])
@@ -80,10 +98,14 @@ class Index:
         """Read what changed, pausing after each chunk. It may be abandoned at any pause."""
         if self._last_removal is None:
             self._last_removal = db.execute("SELECT coalesce(max(seq), 0) FROM removed").fetchone()[0]
-        # Another process may have rebuilt a damaged word index.
-        if self._schema != (schema := db.execute("PRAGMA schema_version").fetchone()[0]):
-            self._schema, self._postings, self._postings_size = schema, OrderedDict(), 0
+            self._last_revision = db.execute("SELECT coalesce(max(seq), 0) FROM revised").fetchone()[0]
+        schema = db.execute("PRAGMA schema_version").fetchone()[0]
+        if schema != self._schema:  # Another process may have rebuilt a damaged word index.
+            self._schema = schema
+            self._forget_postings()
         while self._read_memories(db):
+            yield
+        while self._read_revisions(db):
             yield
         for seq, doc in db.execute("SELECT seq, doc FROM removed WHERE seq > ?", (self._last_removal,)):
             self["scope"][self.slots(np.array([doc]))] = 0
@@ -93,21 +115,40 @@ class Index:
         while self._parts and self._read_vectors(db):
             yield
 
+    def _as_columns(self, rows: list[sqlite3.Row]) -> dict[str, tuple[Any, ...]]:
+        read = dict(zip(rows[0].keys(), zip(*rows, strict=True), strict=True))
+        read["speaker"] = tuple(
+            self.speakers.setdefault(name, len(self.speakers)) for name in read["speaker"]
+        )
+        read["kind"] = tuple(_KINDS.get(name, Kind.FACT) for name in read["kind"])
+        return read
+
+    def _read_revisions(self, db: sqlite3.Connection) -> bool:
+        rows = db.execute(
+            f"SELECT seq, doc, {_REVISABLE} FROM revised JOIN memories USING (doc) WHERE seq > ?"
+            " ORDER BY seq LIMIT ?",
+            (self._last_revision, _CHUNK),
+        ).fetchall()
+        if not rows:
+            return False
+        read = self._as_columns(rows)
+        self._last_revision = read.pop("seq")[-1]
+        slots = self.slots(np.array(read.pop("doc")))
+        for name, column in read.items():
+            self[name][slots] = column
+        self._forget_postings()  # its terms may have changed too
+        return True
+
     def _read_memories(self, db: sqlite3.Connection) -> bool:
         rows = db.execute(
-            "SELECT doc, scope, said, size, turn, coalesce(speaker, '') AS speaker, kind != 'episode' AS"
-            " fact, traits, thread FROM memories"
-            " WHERE doc > ? ORDER BY doc LIMIT ?",
+            f"SELECT doc, scope, turn, thread, {_REVISABLE} FROM memories WHERE doc > ? ORDER BY doc LIMIT ?",
             (int(self["doc"][-1]), _CHUNK),
         ).fetchall()
         if not rows:
             return False
         first, self.count = self.count, self.count + len(rows)
         self._columns = {name: _grown(column, self.count) for name, column in self._columns.items()}
-        read = dict(zip(rows[0].keys(), zip(*rows, strict=True), strict=True))
-        read["speaker"] = tuple(
-            self.speakers.setdefault(name, len(self.speakers)) for name in read["speaker"]
-        )
+        read = self._as_columns(rows)
         for name, column in read.items():
             self[name][first:] = column
         before, after = self["before"], self["after"]
@@ -132,23 +173,32 @@ class Index:
             np.frombuffer(b"".join(blobs), np.int8).reshape(len(rows), -1),
         )
         for number, part in enumerate(self._parts):
-            self._signs[number][:, slots] = signs(vectors[:, part]).T
+            self._signs[number][:, slots] = _sign_bits(vectors[:, part]).T
             self._embedded[number, slots] = vectors[:, part].any(axis=1)
         self._last_vector = seqs[-1]
         return True
 
-    def postings(self, db: sqlite3.Connection, term: str) -> Slots:
-        """The slots whose text has `term`, deleted ones included."""
-        known, slots = self._postings.get(term) or (0, np.zeros(0, np.intp))
-        if known < (last := int(self["doc"][-1])):
+    def _forget_postings(self) -> None:
+        self._postings.clear()
+        self._postings_size = 0
+
+    def postings(self, db: sqlite3.Connection, token: str) -> Slots:
+        """The slots that the word index has under `token`, deleted ones included."""
+        last_doc = int(self["doc"][-1])
+        if token not in self._postings:
+            self._postings[token] = 0, np.zeros(0, np.intp)
+            self._postings_size += _POSTING_OVERHEAD
+        read_up_to, slots = self._postings[token]
+        if read_up_to < last_doc:
             query = "SELECT rowid AS n FROM words WHERE words MATCH ? AND rowid > ?"
-            added = self.slots(integers(db, query, (f'"{term}"', known)))
-            self._postings_size += len(added) + (0 if known else 50)
-            self._postings[term] = last, (slots := np.concatenate([slots, added]))
-        if term in self._postings:
-            self._postings.move_to_end(term)
+            added = self.slots(integers(db, query, (f'"{token}"', read_up_to)))
+            slots = np.concatenate([slots, added])
+            self._postings[token] = last_doc, slots
+            self._postings_size += len(added)
+        self._postings.move_to_end(token)
         while self._postings_size > _CACHED_POSTINGS:
-            self._postings_size -= len(self._postings.popitem(last=False)[1][1]) + 50
+            _, (_, dropped) = self._postings.popitem(last=False)
+            self._postings_size -= len(dropped) + _POSTING_OVERHEAD
         return slots
 
     def rough_cosines(self, vector: NDArray[np.float32]) -> Iterator[tuple[int, NDArray[np.float32]]]:
@@ -156,7 +206,7 @@ class Index:
         for number, part in enumerate(self._parts):
             if vector[part].any():
                 differing = np.zeros(self.count, np.uint16)
-                for row, word in zip(self._signs[number], signs(vector[part]), strict=True):
+                for row, word in zip(self._signs[number], _sign_bits(vector[part]), strict=True):
                     differing += np.bitwise_count(row[: self.count] ^ word)
                 angle = differing.astype(np.float32) * np.float32(np.pi / (part.stop - part.start))
                 yield number, (np.float32(np.pi / 2) - angle) * self._embedded[number, : self.count]

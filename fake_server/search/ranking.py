@@ -1,99 +1,128 @@
-"""Evidence to an order and to scores. `python -m benchmarks.server.fit` prints the weights.
+"""From signs to each candidate's log odds of bearing on the query.
 
-Two questions are answered apart: which memory is best, and whether it bears on the query at all.
+The user's own word is judged in two steps: *merit* puts the candidates in order, and *bearing* says whether
+the best of them suit the query at all. The rest follow the best at a distance. *Hearsay*, which is the
+assistant's word and pasted text, must earn its place one memory at a time.
 """
 
-import sqlite3
+import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from fake_server.search.evidence import Floats, Signs
+from fake_server.search import weights
+from fake_server.search.arrays import Floats, Mask
 from fake_server.search.query import Query
-from fake_server.text.terms import meaningful
+from fake_server.search.signs import Signs
 
-# sign: (its weight with vectors, its weight by words alone)
-MERIT = {
-    "share": (4.71, 6.05),
-    "matched": (1.05, 3.52),
-    "asked": (2.7, 3.36),
-    "nearby": (2.31, 2.76),
-    "around": (1.97, 4.18),
-    "closeness": (1.9, 0.0),
-    "name_closeness": (-1.59, 0.0),
-    "thread": (0.71, 0.0),
-    "speaker": (2.11, 2.5),
-    "timely": (4.39, 4.73),
-    "says_when": (1.93, 1.87),
-    "of_speaker": (0.61, 0.26),
-    "names": (0.64, 0.39),
-}
-BEARING = {
-    "closeness": (2.0, 0.0),
-    "covered": (0.0, 2.59),
-    "matched": (0.83, 0.88),
-    "explained": (2.89, 4.34),
-    "speaker": (1.58, 3.63),
-    "advises": (2.05, 0.0),
-    "crowd": (-0.54, -0.35),
-    "one": (-6.5, -2.32),
-}
+Weights = Mapping[str, float]
+
+THRESHOLD_ODDS = math.log(0.3 / 0.7)  # of the plugin's default threshold, for which the weights are fitted
+TRUSTED = 5  # how many of the best by merit may show that the query has an answer; the protocol's usual top_k
+
+# Chosen by hand among a few values each, on the tuning split of the quality benchmark.
+# How fast odds fall with merit. A question wants all that may answer it, and a task only what is surely apt.
+_FALL_FOR_A_TASK = 0.7
+_FALL_FOR_A_QUESTION = 0.25
+_ADVICE_AS_QUESTION = 0.7
+# How far following the best may lift a memory over its own bearing. An unrelated one stays out.
+_MOST_GAINED = 3.0
+# Above the threshold, odds level off at this height, so that one perfect match does not bring all others.
+_CEILING = 6.0
+# Hearsay's odds are drawn this far towards the threshold, so that a clear word of the user's goes first.
+_HEARSAY_SCALE = 0.5
+# Once the user's own word is this clearly to the point, hearsay on the subject follows it, this far behind.
+_CLEARLY = 3.0
+_HEARSAY_BEHIND = 0.3
+
+# Set by hand. Models read identifiers badly, so a match in words still counts if it is this much stronger.
 _BY_WORDS_DISCOUNT = 2.5
-_TRUSTED = 5
-_MOST_LENT = 4.0
-_MOST_GAINED = 2.0
-_RIVALS_WITHIN = 1.5
-_RIVALS_AMONG = 8
+# Set by hand. Until a memory has its vector, having all the query's words is taken for this closeness.
+_CLOSENESS_OF_ALL_WORDS = 6
+_ALL = 0.99
+# Set by hand. A query looks for its very words if it is one word, or if about every second word is rare.
+_ONE_WORD = 1.1
+_RARE_SHARE = 0.4
+_TIE_BREAK = 0.01
 
 
-def _weighed(weights: Mapping[str, tuple[float, float]], signs: Signs, by_words: bool) -> Floats:
-    total: Floats = np.array([pair[by_words] for pair in weights.values()]) @ [
-        signs[name] for name in weights
-    ]
+@dataclass(frozen=True)
+class Model:
+    """The three sets of weights, for search with vectors or for search by words alone."""
+
+    merit: Weights
+    bearing: Weights
+    hearsay: Weights
+
+
+@dataclass(frozen=True)
+class Ranking:
+    with_meaning: Model
+    by_words: Model
+
+    def merit(self, signs: Signs) -> Floats:
+        """Higher is better."""
+        is_embedded = signs["embedded"] > 0
+        if not is_embedded.any():
+            return weighed(self.by_words.merit, signs)
+        closeness = np.where(is_embedded, signs["closeness"], _CLOSENESS_OF_ALL_WORDS * signs["share"])
+        return weighed(self.with_meaning.merit, signs | {"closeness": closeness})
+
+    def odds(self, signs: Signs, query: Query) -> Floats:
+        merit, is_hearsay = self.merit(signs), signs["hearsay"] > 0
+        odds = _either(self.with_meaning.hearsay, self.by_words.hearsay, signs)
+        odds = THRESHOLD_ODDS + _HEARSAY_SCALE * (_levelled(odds) - THRESHOLD_ODDS)
+
+        own = np.flatnonzero(~is_hearsay)
+        if len(own):
+            leading = own[np.argsort(-merit[own])[:TRUSTED]]
+            bearing = _either(self.with_meaning.bearing, self.by_words.bearing, signs)
+            best = float(_levelled(bearing[leading]).max())
+            following = best - _fall(query) * (merit[leading[0]] - merit).clip(0)
+            # By words alone, nothing speaks for a memory unless it or a neighbour shares one with the query.
+            may_gain = (signs["embedded"] > 0) | (signs["covered"] > 0) | (signs["around"] > 0)
+            following = np.minimum(following, np.where(may_gain, bearing + _MOST_GAINED, bearing))
+            if best >= _CLEARLY:
+                odds = np.maximum(odds, following - _HEARSAY_BEHIND)
+            odds[own] = following[own]
+
+        even = _TIE_BREAK * (merit - merit.max())
+        return np.where(_has_all_that_is_asked(signs, query), np.maximum(odds, even), odds)
+
+
+def weighed(by: Weights, signs: Signs) -> Floats:
+    total: Floats = np.einsum("s,sc->c", np.array(list(by.values())), np.array([signs[name] for name in by]))
     return total
 
 
-def merit(signs: Signs) -> Floats:
-    """Higher is better. Differences are in log odds."""
-    if not signs["embedded"].any():
-        return _weighed(MERIT, signs, True)
-    # A memory that has no vector yet is taken to be as close in meaning as it is in words.
-    guessed = np.where(signs["embedded"], signs["closeness"], 6 * signs["share"])
-    return _weighed(MERIT, {**signs, "closeness": guessed}, False)
+def _either(with_meaning: Weights, by_words: Weights, signs: Signs) -> Floats:
+    words_alone = weighed(by_words, signs)
+    with_both = np.maximum(weighed(with_meaning, signs), words_alone - _BY_WORDS_DISCOUNT)
+    return np.where(signs["embedded"] > 0, with_both, words_alone)
 
 
-def scores(signs: Signs, merits: Floats, query: Query) -> Floats:
-    """From 0 to 1 and falling, for signs and merits that are in order of merit."""
-    by_words = _weighed(BEARING, signs, True)
-    by_both = np.maximum(_weighed(BEARING, signs, False), by_words - _BY_WORDS_DISCOUNT)
-    odds = np.where(signs["embedded"], by_both, by_words)
-    # Whatever has all that was asked for is found, however many others have it too.
-    if query.has_topic:
-        odds = np.maximum(odds, 20 * (signs["covered"] - 1))
+def _levelled(odds: Floats) -> Floats:
+    above = odds - THRESHOLD_ODDS
+    return np.where(above > 0, THRESHOLD_ODDS + _CEILING * np.tanh(above / _CEILING), odds)
+
+
+def _fall(query: Query) -> float:
+    question = max(query.question, _ADVICE_AS_QUESTION) if query.asks_advice else query.question
+    return _FALL_FOR_A_TASK + question * (_FALL_FOR_A_QUESTION - _FALL_FOR_A_TASK)
+
+
+def _has_all_that_is_asked(signs: Signs, query: Query) -> Mask:
+    """Such a memory gets even odds at least, however many others have it too."""
     if query.only_period:
-        odds = np.maximum(odds, 20 * (signs["timely"] - 1))
-    # When the best clearly bear on the query, so do those that are nearly as good.
-    lent = min(odds[:_TRUSTED].max(), _MOST_LENT) + merits - merits[0]
-    odds += (lent - odds).clip(0, _MOST_GAINED)
-    chances: Floats = 1 / (1 + np.exp(-np.sort(odds)[::-1].clip(-50, 50)))
-    return chances
+        return signs["timely"] >= _ALL
+    if not query.has_topic:
+        return np.zeros(len(signs["covered"]), np.bool_)
+    # "Run the tests" is in much of what the assistant has said, and asks about none of it.
+    words, rare_words = np.expm1(signs["length"]), np.expm1(signs["specific"])
+    is_looked_for = (words <= _ONE_WORD) | (rare_words >= _RARE_SHARE * words)
+    found: Mask = (signs["covered"] >= _ALL) & (is_looked_for | (signs["hearsay"] == 0))
+    return found
 
 
-def newer_first(rows: list[sqlite3.Row], merits: Floats, query: Query) -> list[sqlite3.Row]:
-    """Of two like facts that suit the query about equally, the later may have outdated the earlier."""
-    top = rows[:_RIVALS_AMONG]
-    asked = {term.text for term in query.terms}
-    terms = [meaningful(row["text"]) if row["kind"] != "episode" else set() for row in top]
-
-    def outdates(new: int, old: int) -> bool:
-        return (
-            (top[new]["said"], top[new]["doc"]) > (top[old]["said"], top[old]["doc"])
-            and merits[old] - merits[new] < _RIVALS_WITHIN
-            and 3 * len(terms[new] & terms[old]) >= len(terms[new] | terms[old])
-            and set() < terms[old] & asked <= terms[new]
-        )
-
-    order: list[int] = []
-    for new in range(len(top)):
-        order.insert(next((at for at, old in enumerate(order) if outdates(new, old)), len(order)), new)
-    return [top[at] for at in order] + rows[_RIVALS_AMONG:]
+FITTED = Ranking(Model(**weights.WITH_MEANING), Model(**weights.BY_WORDS))

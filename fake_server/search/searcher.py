@@ -3,14 +3,20 @@
 import json
 import sqlite3
 import threading
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fake_server.search import evidence, ranking
-from fake_server.search.evidence import Floats, Mask, Meaning, Signs, Words, best
-from fake_server.search.index import Index, Slots, integers
+from fake_server.search import candidates, ranking
+from fake_server.search.arrays import Floats, Mask, Slots
+from fake_server.search.hits import Hit, in_order, with_newer_first, with_recurrences, with_successors
+from fake_server.search.index import Index, Kind, integers
+from fake_server.search.meaning_match import MeaningMatch
 from fake_server.search.query import Query, read_query
+from fake_server.search.signs import Signs, gather
+from fake_server.search.word_match import WordMatch
 from fake_server.store import memories
 from fake_server.store.database import Database
 from fake_server.store.filters import Filter
@@ -19,9 +25,11 @@ from fake_server.store.memories import Json
 if TYPE_CHECKING:
     from fake_server.embed.encoder import Encoder
 
+# Set by hand, for speed.
 _CANDIDATES = 80
-_FOLLOWED = 12
 _RERANKED = 20
+_SPARE_ROWS = 3  # a newer fact just below the cut may yet lead
+_ENOUGH_PASSED = 0.75
 _AMONG = "doc IN (SELECT value FROM json_each(?))"
 
 
@@ -43,73 +51,73 @@ class Searcher:
             return next(self._index.catch_up(db), False) is None
 
     def search(self, text: str, wanted: Filter, top_k: int, threshold: float, rerank: bool) -> list[Json]:
+        """The best hits first, each with its own score."""
         query = read_query(text)
+        if query.is_follow_up and threshold > 0:
+            return []
         with self._database.read() as db:
             docs, signs = self.examine(db, query, wanted, top_k)
             if not len(docs):
                 return []
-            merits = ranking.merit(signs)
-            order = np.lexsort((-docs, -merits))
-            merits = merits[order]
-            scores = ranking.scores({name: sign[order] for name, sign in signs.items()}, merits, query)
-            count = min(top_k, int(np.count_nonzero(scores >= threshold)))
-            if not count:
+            odds = ranking.FITTED.odds(signs, query)
+            count = max(top_k + _SPARE_ROWS, _RERANKED) if rerank else top_k + _SPARE_ROWS
+            leading = np.lexsort((-docs, -odds))[:count]
+            hits = with_recurrences(_read_hits(db, docs[leading], odds[leading]), query)
+            if not hits or hits[0].score < threshold:
                 return []
-            read = docs[order[: max(count + 3, _RERANKED * rerank)]].tolist()
-            found = {
-                row["doc"]: row
-                for row in db.execute(f"SELECT * FROM memories WHERE {_AMONG}", (json.dumps(read),))
-            }
-        rows = [found[doc] for doc in read]
-        if rerank and self.encoder:
-            from fake_server.search.rerank import second_opinion
+            if rerank and self.encoder:
+                from fake_server.search.rerank import reranked
 
-            top = rows[:_RERANKED]
-            revised = merits[: len(top)] + second_opinion(
-                self.encoder, query.text, [row["text"] for row in top]
-            )
-            order = np.argsort(-revised, kind="stable")
-            rows[: len(top)], merits[: len(top)] = [top[at] for at in order], revised[order]
-        rows = ranking.newer_first(rows, merits, query)
-        return [
-            memories.to_json(row, round(score, 6))
-            for row, score in zip(rows, scores[:count].tolist(), strict=False)
-        ]
+                hits = reranked(self.encoder, query.text, hits[:_RERANKED]) + hits[_RERANKED:]
+            hits = with_newer_first(in_order(hits), query)
+            hits = with_successors(hits, partial(_find, db, wanted))
+        return [memories.to_json(hit.row, hit.score) for hit in hits[:top_k] if hit.score >= threshold]
 
     def examine(
         self, db: sqlite3.Connection, query: Query, wanted: Filter, top_k: int
     ) -> tuple[Slots, Signs]:
         """The candidates' docs and their signs. `db` must not have read yet: the index may be ahead of it."""
-        encoder = self.encoder
-        vector = encoder.start_embedding(query.text)() if encoder and query.has_meaning else None
+        encoder, index = self.encoder, self._index
+        embedding = encoder.start_embedding(query.text) if encoder and query.has_meaning else None
         with self._lock:
-            for _ in self._index.catch_up(db):
+            for _ in index.catch_up(db):
                 pass
-            return self._weigh(db, query, vector if encoder is self.encoder else None, wanted, top_k)
+            visible = self._visible(db, wanted)
+            words = WordMatch(db, index, query, visible)
+            vector = embedding() if embedding and encoder is self.encoder else None
+            meaning = MeaningMatch(index, encoder, vector)
 
-    def _weigh(
-        self, db: sqlite3.Connection, query: Query, vector: Floats | None, wanted: Filter, top_k: int
-    ) -> tuple[Slots, Signs]:
-        index, count = self._index, max(_CANDIDATES, 2 * top_k)
-        admitted = np.zeros(
-            db.execute("SELECT coalesce(max(scope), 0) + 1 FROM scopes").fetchone()[0], np.bool_
-        )
+            def choose(allowed: Mask) -> Slots:
+                return candidates.choose(index, query, allowed, words, meaning, max(_CANDIDATES, 2 * top_k))
+
+            slots = self._filtered(db, wanted, visible, choose)
+            meaning.refine(db, slots)
+            return index["doc"][slots], gather(index, query, visible, words, meaning, slots)
+
+    def _visible(self, db: sqlite3.Connection, wanted: Filter) -> Mask:
+        """The memories of the filter's scopes. Chatter is among them only if the filter names a kind."""
+        scopes = db.execute("SELECT coalesce(max(scope), 0) + 1 FROM scopes").fetchone()[0]
+        admitted = np.zeros(scopes, np.bool_)
         admitted[integers(db, f"SELECT scope AS n FROM ({wanted.scope_query})", wanted.scopes.params)] = True
-        visible = admitted[index["scope"]]
-        words, meaning = Words(db, index, query, visible), Meaning(index, self.encoder, vector)
-        slots = self._candidates(query, visible, words, meaning, count)
-        if wanted.rows.fields:
-            # Most such filters turn few memories away, so the candidates are tried before all rows are.
-            passed = self._passing(db, wanted, _AMONG, (json.dumps(index["doc"][slots].tolist()),))
-            if len(passed) * 4 < len(slots) * 3:
-                allowed = np.zeros_like(visible)
-                allowed[
-                    self._passing(db, wanted, f"scope IN ({wanted.scope_query})", wanted.scopes.params)
-                ] = True
-                passed = self._candidates(query, allowed, words, meaning, count)
-            slots = passed
-        meaning.refine(db, slots)
-        return index["doc"][slots], evidence.gather(index, query, visible, words, meaning, slots)
+        visible: Mask = admitted[self._index["scope"]]
+        if "kind" not in wanted.rows.fields:
+            visible &= self._index["kind"] != Kind.CHATTER
+        return visible
+
+    def _filtered(
+        self, db: sqlite3.Connection, wanted: Filter, visible: Mask, choose: Callable[[Mask], Slots]
+    ) -> Slots:
+        """The candidates that pass the rest of the filter."""
+        slots = choose(visible)
+        if not wanted.rows.fields:
+            return slots
+        # Most such filters turn few memories away, so the candidates are tried before all rows are.
+        passed = self._passing(db, wanted, _AMONG, (json.dumps(self._index["doc"][slots].tolist()),))
+        if len(passed) >= _ENOUGH_PASSED * len(slots):
+            return passed
+        allowed = np.zeros_like(visible)
+        allowed[self._passing(db, wanted, f"scope IN ({wanted.scope_query})", wanted.scopes.params)] = True
+        return choose(allowed & visible)
 
     def _passing(
         self, db: sqlite3.Connection, wanted: Filter, among: str, params: tuple[object, ...]
@@ -117,19 +125,16 @@ class Searcher:
         query = f"SELECT doc AS n FROM memories WHERE {among} AND {wanted.rows.sql}"
         return self._index.slots(integers(db, query, (*params, *wanted.rows.params)))
 
-    def _candidates(self, query: Query, visible: Mask, words: Words, meaning: Meaning, count: int) -> Slots:
-        """The most promising by words, by meaning and by both, and the turns around the very best."""
-        index, everyone = self._index, np.flatnonzero(visible)
-        if len(everyone) <= count:
-            return everyone
-        # Among equals the newer wins, and no two being equal keeps selection fast.
-        by_words = words.rough / np.float32(words.total) + np.linspace(0, 0.01, index.count, dtype=np.float32)
-        if query.period:
-            by_words[everyone] += evidence.timeliness(index, query, everyone) / 2
-        by_both = meaning.closeness + 4 * by_words
-        chosen = best(by_both, everyone, count)
-        near = best(by_both, chosen, _FOLLOWED)
-        for _ in range(2):
-            near = np.concatenate([near, index["before"][near], index["after"][near]])
-        found: Slots = np.unique(np.concatenate([chosen, near, best(by_words, everyone, count // 3)]))
-        return np.extract(visible[found], found)
+
+def _read_hits(db: sqlite3.Connection, docs: Slots, odds: Floats) -> list[Hit]:
+    odds_of = dict(zip(docs.tolist(), odds.tolist(), strict=True))
+    rows = db.execute(f"SELECT * FROM memories WHERE {_AMONG}", (json.dumps(list(odds_of)),))
+    return in_order([Hit(row, odds_of[row["doc"]]) for row in rows])
+
+
+def _find(db: sqlite3.Connection, wanted: Filter, memory_id: str) -> sqlite3.Row | None:
+    row: sqlite3.Row | None = db.execute(
+        f"SELECT * FROM memories WHERE id = ? AND +scope IN ({wanted.scope_query}) AND {wanted.rows.sql}",
+        (memory_id, *wanted.scopes.params, *wanted.rows.params),
+    ).fetchone()
+    return row

@@ -1,19 +1,11 @@
 """Word lists for search: the words that say little about a topic, and irregular forms."""
 
-from dsh_neatmem.text.patterns import word_set
-from dsh_neatmem.text.stopwords import CHATTER as CHATTER
-from dsh_neatmem.text.stopwords import STOP_WORDS
-
-words = word_set
-
-
-STOP = STOP_WORDS
-
+from dsh_neatmem.text.patterns import pattern, word_set
 
 LIGHT = word_set("""
     able actually add ahead answer ask back bad begin best better big bit call change check come consider
     continue could create current currently day describe different difference easy end explain fact feel find
-    fine first fix get give go good happen hard help high idea important keep kind know large last later like
+    fine first fix get give go good happen hard help high idea keep kind know large last later like
     likely list little long look lot low make mean mention mind name need new next old part people place
     possible put question recent recently recommend remember remind right run say see seem set share show
     simple small sort sound start stuff suggest take talk tell thing think three time today try two type
@@ -42,3 +34,12 @@ BASE_FORMS = dict(
 HAN_LIGHT = frozenset(
     "零一二三四五六七八九十百千万两大小多少上下中来去到为以要会能可想说做用好人时年天地过里再最更等后前出开成写看点次种"
 )
+
+# Words that tell the assistant to go on. They name no topic when a prompt has no other.
+URGING = pattern(r"""
+    \b(?:go\ (?:ahead|on|for\ it)|continue|proceed|resume|carry\ on|keep\ (?:going|at\ it)|move\ on
+       |next(?:\ step)?|retry|(?:try|run|do)\ (?:it|that|this|so|again)|finish\ (?:it|up)
+       |(?:sounds|looks)\ good|pls|plz)\b
+  | 继续|接着|往下|下一步|重试|再试(?:试|一次|一下)|再来(?:一次|一遍)?|开始吧|执行|没问题|做吧|改吧
+  | 就这[么样][做办改]? | ^\s*[yn]\W*$
+""")

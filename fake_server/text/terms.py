@@ -4,7 +4,6 @@ import hashlib
 import re
 import threading
 import unicodedata
-import zlib
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,8 +11,7 @@ from typing import NamedTuple
 import Stemmer
 
 from dsh_neatmem.text import stopwords
-from dsh_neatmem.text.characters import HAN as HAN
-from dsh_neatmem.text.characters import ZERO_WIDTH
+from dsh_neatmem.text.characters import HAN, ZERO_WIDTH
 from fake_server.text import lexicon
 
 _UNSPACED = f"{HAN}\u3041-\u30fa\u30fc\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7af"
@@ -125,11 +123,6 @@ def topical(text: str) -> set[str]:
 def meaningful(text: str) -> set[str]:
     """All terms but stop words and guesses."""
     return {term.text for term in analyse(text) if term.weight and not term.optional}
-
-
-def as_context(term: str) -> str:
-    """How a term of the question that a memory answers is indexed: apart from its own, and unreadable."""
-    return f"@{zlib.crc32(term.encode()):x}"
 
 
 def gist(text: str) -> bytes:
