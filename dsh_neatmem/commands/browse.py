@@ -116,6 +116,8 @@ async def list_(call: Call, limit: int, cursor: str | None, **filters: Any) -> R
 
     context, where = await _where(call, **filters)
     listing = await page(context, where, limit, cursor)
+    if where.state == "active":  # The server lists a memory as new when it has just been outdated.
+        listing.entries.sort(key=lambda entry: entry.record.updated_at or 0, reverse=True)
     data = {"memories": [entry.as_json() for entry in listing.entries], "next": listing.next}
     more = f"For more, add --cursor {shlex.quote(listing.next)}" if listing.next else ""
     return Result(data, _summary(context, where, listing), table_of(listing.entries), more)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ..model.scopes import View
 
 _SCOPES = ["user", "project", "session"]
-_KINDS = {"rule": "a rule", "fact": "a fact", "episode": "an episode"}
+_KINDS = ["rule", "fact", "episode"]
 
 
 async def _target(
@@ -108,7 +108,7 @@ async def revert(call: Call, id: str) -> Result:
     "kind",
     "Make memories rules, facts or episodes",
     IDS,
-    arg("kind", "a rule is in every briefing; the others are found by search", choices=list(_KINDS)),
+    arg("kind", "a rule is in every briefing; the others are found by search", choices=_KINDS),
 )
 async def kind(call: Call, ids: list[str], kind: Kind) -> Result:
     from ..curation import edits
@@ -116,7 +116,7 @@ async def kind(call: Call, ids: list[str], kind: Kind) -> Result:
     context, entries = await found(call, ids)
     await edits.set_kind(context, entries, kind)
     await finish(call)
-    return changed(entries, f"Made {{}} {_KINDS[kind] if len(entries) == 1 else kind + 's'}.")
+    return changed(entries, f"Changed the kind of {{}} to {kind}.")
 
 
 @command("pin", "Put memories in every conversation's briefing", IDS)

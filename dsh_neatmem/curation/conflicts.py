@@ -82,11 +82,9 @@ async def outdated_by(context: Context, entries: Sequence[Entry]) -> dict[str, l
     """For each of these, by its id, the active memories that it outdates."""
     earlier: dict[str, list[Entry]] = {entry.id: [] for entry in entries}
     for row in ConflictRows(context.user_ledger).open_of(list(earlier)):
-        if (
-            row.kind == "outdated"
-            and row.new_id in earlier
-            and (old := await catalog.get(context, row.old_id))
-        ):
+        if row.kind != "outdated" or row.new_id not in earlier:
+            continue
+        if old := await catalog.get(context, row.old_id):
             earlier[row.new_id].append(old)
     return earlier
 
@@ -176,7 +174,7 @@ async def _settle_pair(
 
 def _defeat(writer: SyncWriter, loser: Entry, winner: Entry, event: str, ban: str | None = None) -> None:
     """Archive the loser. What disagreed with it now has the winner to disagree with."""
-    writer.note(loser.record, loser.record)
+    writer.note(loser.record, loser.record)  # With its pin, which goes to the winner.
     states.retire(writer, replace(loser, record=replace(loser.record, pinned=False)), "archived", event, ban)
     for row in writer.conflicts.open_of([loser.id]):
         if winner.id in (row.new_id, row.old_id) or row.kind == "replacement":
@@ -211,8 +209,7 @@ async def _settle_replacement(
             writer.add_tombstone(overruled.text, Entry(overruled), _OVERRULED)
         elif choice == "keep-both":
             writer.replace(entry, _alone(record, record.text, record.updated_at))
-            writer.put(
-                replace(_alone(other, dispute.old_text, record.created_at), created_at=record.created_at)
-            )
+            earlier = _alone(other, dispute.old_text, record.created_at)
+            writer.put(replace(earlier, created_at=record.created_at))
             writer.add_conflict(ConflictRow(record.id, other.id, "kept both"))
     return writer.token

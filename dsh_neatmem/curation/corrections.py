@@ -5,6 +5,7 @@ from dataclasses import replace
 from ..context import Context
 from ..ledger.conflicts import ConflictRow
 from ..model.memories import Record
+from ..model.scopes import View
 from ..text.similar import digest, same_claim
 from . import catalog
 from .catalog import Where
@@ -32,17 +33,18 @@ async def take_back(context: Context, entry: Entry) -> None:
 async def undo_overwrite(context: Context, entry: Entry) -> None:
     """NeatMem has written over what the user wrote or pinned. Keep both, as the bundled server does."""
     [entry] = await loaded(context, [entry])
-    earlier = entry.record.outdated_by and await catalog.get(context, entry.record.outdated_by)
+    # NeatMem may choose it again although something has outdated it since.
+    between = await catalog.get(context, entry.record.outdated_by) if entry.record.outdated_by else None
     async with syncing(context) as writer:
         writer.replace(entry, _as_it_was(entry))
-        if earlier and digest(earlier.record.text) == digest(entry.record.text):
+        if between and digest(between.record.text) == digest(entry.record.text):
             return
         successor = _statement_in(entry)
         writer.put(successor)
         writer.add_conflict(ConflictRow(successor.id, entry.id, "outdated"))
-        if earlier:
-            writer.close_conflict(ConflictRow(earlier.id, entry.id, "outdated"))
-            writer.add_conflict(ConflictRow(successor.id, earlier.id, "outdated"))
+        if between:
+            writer.close_conflict(ConflictRow(between.id, entry.id, "outdated"))
+            writer.add_conflict(ConflictRow(successor.id, between.id, "outdated"))
 
 
 async def _needs_review(context: Context, entry: Entry) -> bool:
@@ -55,9 +57,7 @@ async def _needs_review(context: Context, entry: Entry) -> bool:
     ]
     if not bans or any(ban.is_of_junk or ban.at >= (record.updated_at or 0) for ban in bans):
         return False
-    pending = await catalog.every(
-        context, Where(context.view(None, everything=True), "pending", owners=(entry.owner,))
-    )
+    pending = await catalog.every(context, Where(View(everything=True), "pending", owners=(entry.owner,)))
     return not any(same_claim(record.text, each.record.text) for each in pending)
 
 
@@ -70,21 +70,29 @@ def _statement_in(entry: Entry) -> Record:
     return replace(record, id=statement.id, conflict_with=None, outdated_by=None)
 
 
+def _place_of_overwrite(entry: Entry) -> int:
+    """The step of its history that is to be undone."""
+    history = entry.record.history
+    updates = [place for place, change in enumerate(history) if change.event == "UPDATE"]
+    if entry.row and entry.row.guard:
+        # The user's text may have been written over several times since we looked.
+        for place in reversed(updates):
+            if digest(history[place].old or "") == entry.row.written:
+                return place
+    return updates[-1]
+
+
 def _as_it_was(entry: Entry) -> Record:
     """The memory before the server wrote over it."""
     record, row = entry.record, entry.row
-    updates = [place for place, change in enumerate(record.history) if change.event == "UPDATE"]
-    # It may have been written over several times since we looked.
-    of_our_text = [
-        place for place in updates if row and digest(record.history[place].old or "") == row.written
-    ]
-    place = (of_our_text or updates)[-1] if row and row.guard else updates[-1]
+    place = _place_of_overwrite(entry)
     earlier = replace(
         record,
         text=record.history[place].old or record.text,
         history=record.history[:place],
         updated_at=record.history[place - 1].at,
     )
+    # The guard of a memory that an earlier release wrote is empty.
     if row is None or row.guard is None or row.guard.updated_at is None:
         return earlier
     return replace(

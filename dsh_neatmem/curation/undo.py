@@ -90,6 +90,9 @@ async def _undo_part(context: Context, seq: int, changes: ChangeSet, progress: P
 
 def _put_back(writer: SyncWriter, entry: Entry, changes: ChangeSet) -> None:
     before = changes.before.get(entry.id)
+    if before is None and changes.action == "remember":  # No other memory has this text.
+        writer.move(entry, "DELETE", state="trashed")
+        return
     if before is None:
         writer.discard(entry)
         return

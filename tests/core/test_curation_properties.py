@@ -75,6 +75,8 @@ def test_no_action_loses_a_memory_and_undo_takes_each_back(plugin, seed):
                 steps.append((token, before))
         for token, before in reversed(steps):
             await undo.undo(context, token)
-            assert await snapshot(context) == before
+            memories, tombstones = await snapshot(context)
+            added = [memories.pop(memory_id) for memory_id in memories.keys() - before[0].keys()]
+            assert (memories, tombstones) == before and all("trashed" in fields for fields in added)
 
     plugin.run(play)

@@ -81,14 +81,13 @@ def test_a_model_that_tidies_up_by_itself_keeps_the_rest_of_its_reply(plugin):
 
 
 def test_a_write_with_the_clock_ahead_lets_no_deletion_hide_another_memory(plugin, tmp_path):
-    with mock.patch("fake_server.clock.now", return_value=int((time.time() + 8 * 3600) * 1e6)):
-        plugin.remember("The cache is redis.")
     said = {"timestamp": "2026-01-05T10:00:00+00:00"}
     texts = ["I am allergic to tree nuts.", "I am allergic to tree nuts and penicillin.", NUTS.lower()]
     notes = [Note(text, "dsh-neatmem:user", metadata=said) for text in texts]
-    first, *_ = plugin.run(lambda context: context.client.add_many(notes))
+    with mock.patch("fake_server.clock.now", return_value=int((time.time() + 8 * 3600) * 1e6)):
+        first, *_ = plugin.run(lambda context: context.client.add_many(notes))
     plugin.shell("delete", first)
-    assert plugin.texts() == sorted(["The cache is redis.", *texts[1:]])
+    assert plugin.texts() == sorted(texts[1:])
     plugin.shell("export", tmp_path / "all.json")
     assert "penicillin" in (tmp_path / "all.json").read_text()
 
