@@ -25,7 +25,7 @@ _CODE = r"""
   | [\w.\[\]]+\ ?[-+]?=\ ?.*[(\[{] | [A-Za-z_][\w.]*\(.*\);?$
 """
 _DATA = r"""
-    "[^"]+":\  | [{\[]\s*["{\[] | \|.*\|$ | </?\w[^>]*>\s*(?:<|$) | <\w.*</\w+>$
+    "[^"]+":\  | [{\[]\s*["{\[] | \|.*\|$ | </?\w[^>]*>\s*(?:<|$) | <\w.*</\w+>$ | [(\[]\w+[)\]]$
 """
 _OPENING = re.compile("|".join([_LOG, _STACK_TRACE, _SHELL, _CODE, _DATA]), re.VERBOSE | re.ASCII)
 _LOG_OPENING = re.compile(f"{_LOG}|{_STACK_TRACE}", re.VERBOSE | re.ASCII)

@@ -17,10 +17,10 @@ _OPENERS = pattern(r"""
 ASIDE = pattern(r"""
     \b(?:(?:oh,?\ )?(?:and\ )?(?:btw|by\ the\ way|fyi|one\ more\ thing|from\ now\ on|going\ forward|next\ time
         |in\ (?:the\ )?future(?=,|\ (?:please|always|never|use|do))
-        |as\ a\ rule|in\ general|remember[,:]|remember\ that|note:|rule:|reminder:)
+        |as\ a\ rule|in\ general|remember[,:]|remember\ t(?:hat|o)|note:|rule:|reminder:)
       | oh,?\ and\b | p\.?s[.:\ ] | (?:^|(?<=[,.;!?]\ )|and\ )also\b
       | also(?=,|\ (?:always|never|don['’]?t|do\ not|we|i|please|no|all|use)\b))
-  | 另外|对了|还有[，,]|顺便|记住|今后|(?<![\u3400-\u9fff])以后
+  | 另外|对了|还有[，,]|顺便|记[住得]|今后|(?<![\u3400-\u9fff])以后
 """)
 _REMEMBER = pattern(r"""
     (?:^|(?<=[,;:，；：]))\s*

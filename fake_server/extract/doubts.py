@@ -11,18 +11,20 @@ from dataclasses import replace
 from dsh_neatmem.text.cues import is_worded_as_rule, speaks_of_the_user
 from fake_server.extract import cues
 from fake_server.extract.sorting import Piece, Use
-from fake_server.judge.labels import FACTS, INFORMATIVE, RULES, Label
+from fake_server.judge.labels import FACTS, INFORMATIVE, LASTING, RULES, Label
 from fake_server.text.terms import topical
 
 # Set on the tuning part of the real conversations. People tack a rule on at the end, so less is asked there.
-_RULE_AFTER_TASK = 0.6
-_RULE_WITHIN_TASK = 0.75
+_RULE_AFTER_TASK = 0.65
+_RULE_WITHIN_TASK = 0.8
 _FACT_BESIDE_PROBLEM = 0.8
 # Set on the tuning part of MemoryCode, where a mentor talks at length.
 _LONG_MESSAGE = 3
 _RULE_IN_LONG_MESSAGE = 0.65
 # Set on everyday talk, of which little is asked again but any part may be.
 _ACCOUNT_IN_TALK = 0.08
+_LONE_STATEMENT = 0.2
+_LONE_REQUEST = 0.6
 _TELLING_TERMS = 3
 
 
@@ -61,6 +63,21 @@ def as_acted_on(pieces: Sequence[Piece]) -> list[Piece]:
     return [replace(piece, use=Use.TASK) if _may_be_task(piece) else piece for piece in pieces]
 
 
+def as_not_acted_on(pieces: Sequence[Piece]) -> list[Piece]:
+    """The pieces of a message that led to no work. A lone sentence may then be there to be known."""
+    if len(pieces) != 1:
+        return list(pieces)
+    [piece] = pieces
+    if piece.use not in (Use.TASK, Use.NONE) or cues.is_question(piece.text):
+        return [piece]
+    if piece.chances.of(Label.REQUEST, Label.QUESTION) >= _LONE_REQUEST:
+        return [piece]
+    may_tell = (
+        piece.chances.of(*INFORMATIVE) >= _LONE_STATEMENT and len(topical(piece.text)) >= _TELLING_TERMS
+    )
+    return [replace(piece, use=Use.ACCOUNT) if may_tell else piece]
+
+
 def _may_be_task(piece: Piece) -> bool:
     if piece.subject or cues.announces_change(piece.text):
         return False
@@ -91,14 +108,14 @@ def _is_passing_taste(piece: Piece) -> bool:
 def _is_doubtful_rule(piece: Piece, *, is_after_task: bool) -> bool:
     if piece.is_set_off or cues.is_outright(piece.text):
         return False
-    return piece.chances.of(*RULES) < (_RULE_AFTER_TASK if is_after_task else _RULE_WITHIN_TASK)
+    return piece.chances.of(*LASTING) < (_RULE_AFTER_TASK if is_after_task else _RULE_WITHIN_TASK)
 
 
 def _is_doubtful_fact(piece: Piece, *, has_problem: bool, follows_task: bool) -> bool:
     if piece.is_set_off or speaks_of_the_user(piece.text):
         return False
     if piece.chances.of(*RULES) > piece.chances.of(*FACTS):
-        return True
+        return piece.chances.of(*LASTING) < _RULE_WITHIN_TASK
     # "It has seven columns" is about whatever the task named.
     if follows_task and cues.leans_back(piece.text):
         return True

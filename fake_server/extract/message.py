@@ -73,7 +73,7 @@ def _rejects(piece: Piece) -> bool:
     return piece.chances.of(Label.REJECTION) >= _REJECTION
 
 
-def _without_pasted_settings(lines: list[Line]) -> list[Line]:
+def _without_pasted_settings(lines: Sequence[Line]) -> Sequence[Line]:
     """A few settings are typed. Many are a pasted file."""
     if len([line for line in lines if line.form is Form.SETTING]) <= _MOST_SETTINGS:
         return lines

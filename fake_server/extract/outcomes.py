@@ -21,6 +21,10 @@ _READ_PARTS = 16
 _WEIGHED_PARTS = 3
 _WORTH_WEIGHING = 0.3
 _LIKELY = 0.5
+_TUTORIAL_SENTENCES = 5
+_OPENING_SENTENCES = 2
+_ADVICE_RATIO = 0.5
+_OUTLINE_CHARS = 500
 _LISTED_ITEMS = 4
 _SHORTEST_ROOM = 40
 
@@ -52,11 +56,20 @@ def episode_of(
     )
 
 
+def outline_of(reply: str) -> str:
+    """The opening line and the headings, which name the subject in other words than the user's."""
+    prose = [line for line in lines_of(reply) if line.form is not Form.MACHINE]
+    headings = [line for line in prose[1:] if line.form is Form.HEADING]
+    return packing.shortened(" ".join(line.text for line in [*prose[:1], *headings]), _OUTLINE_CHARS)
+
+
 def _gist(reply: str, judge: Judge, wanted: Sequence[Label], room: int) -> str:
     prose = [line for line in lines_of(reply) if line.form is not Form.MACHINE]
     parts = list_ends(parts_of(list_ends(prose, _READ_LINES)), _READ_PARTS)
     sentences = filter(None, map(_as_sentence, parts))
     glances = {sentence: judge.glance(sentence, "assistant").of(*wanted) for sentence in sentences}
+    if Label.ADVICE not in wanted and _is_tutorial(list(glances), judge):
+        return ""
     worth_weighing = [sentence for sentence in glances if glances[sentence] >= _WORTH_WEIGHING]
     likeliest = sorted(worth_weighing, key=glances.__getitem__, reverse=True)[:_WEIGHED_PARTS]
     chosen = {sentence for sentence in likeliest if judge.chance(sentence, *wanted) >= _LIKELY}
@@ -67,6 +80,17 @@ def _gist(reply: str, judge: Judge, wanted: Sequence[Label], room: int) -> str:
             if gist.endswith("…"):
                 break
     return gist
+
+
+def _is_tutorial(sentences: Sequence[str], judge: Judge) -> bool:
+    """Whether it mostly tells how something could be done. The model can say that again at any time."""
+    glances = [judge.glance(sentence, "assistant") for sentence in sentences]
+    if len(glances) < _TUTORIAL_SENTENCES:
+        return False
+    if any(glance.likeliest is Label.OUTCOME for glance in glances[:_OPENING_SENTENCES]):
+        return False
+    advice = sum(glance.of(Label.ADVICE, Label.PROPOSAL) for glance in glances)
+    return advice > _ADVICE_RATIO * sum(glance.of(Label.OUTCOME) for glance in glances)
 
 
 def _as_sentence(part: Part) -> str:

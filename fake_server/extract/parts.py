@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from textwrap import dedent
 
 from dsh_neatmem.text.characters import has_han
@@ -40,7 +41,9 @@ def with_colon(lead_in: str) -> str:
     return lead_in.rstrip(".。") + ("：" if has_han(lead_in) else ":")
 
 
-def lines_of(message: str) -> list[Line]:
+# A reply is read for its outcome, its outline and its closing question.
+@lru_cache(maxsize=8)
+def lines_of(message: str) -> Sequence[Line]:
     """The lines of a message, or of its two ends if it is very long."""
     return list_ends(read_lines(dedent(text_ends(message, READ_CHARS, "\n\n"))), _READ_LINES)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fake_server.extract import outcomes, packing, transcripts
 from fake_server.extract.decisions import with_decision
-from fake_server.extract.doubts import as_acted_on
+from fake_server.extract.doubts import as_acted_on, as_not_acted_on
 from fake_server.extract.exchange import Exchange, Reading, Statement
 from fake_server.extract.message import UserMessage, read_message
 from fake_server.extract.sorting import Use
@@ -33,10 +33,22 @@ def read_exchange(exchange: Exchange, judge: Judge) -> Reading:
     if episode and not message.with_use(Use.TASK):
         message = replace(message, pieces=as_acted_on(message.pieces))
         episode = _episode(exchange, message, earlier_task, judge)
-    statements = statements_of(message, exchange.said_at, context=_task_of(message))
+    if episode is None and not message.error and not message.is_rejection:
+        message = replace(message, pieces=as_not_acted_on(message.pieces))
+    statements = [
+        _findable(statement, exchange.reply)
+        for statement in statements_of(message, exchange.said_at, context=_task_of(message))
+    ]
     if episode:
         statements.append(episode)
     return Reading(statements, rejects_previous=bool(exchange.previous_reply) and message.is_rejection)
+
+
+def _findable(statement: Statement, reply: str) -> Statement:
+    """An account is later asked about in the words of the answer to it, as well as in its own."""
+    if statement.kind != "episode":
+        return statement
+    return replace(statement, context=f"{statement.context} {outcomes.outline_of(reply)}".strip())
 
 
 def _only_confirms_forgetting(message: UserMessage, earlier: Sequence[UserMessage]) -> bool:

@@ -146,7 +146,7 @@ def _with_aside(whole: Piece, judge: Judge) -> list[Piece]:
     }
     for cut in sorted(starts - {0})[-_TRIED_CUTS:]:
         left, right = _sides(whole.text, cut)
-        if not meaningful(left) or len(tokens_of(right)) < _SHORTEST_RULE_TOKENS or not topical(right):
+        if len(tokens_of(left)) < 2 or len(tokens_of(right)) < _SHORTEST_RULE_TOKENS or not topical(right):
             continue
         is_marked = bool(cues.ASIDE.match(whole.text, cut))
         if not is_marked and cues.is_subordinate(left):
@@ -168,10 +168,8 @@ def _with_aside(whole: Piece, judge: Judge) -> list[Piece]:
 
 def _may_be_aside(clause: str, judge: Judge, *, is_marked: bool) -> bool:
     """Whether its wording makes it worth embedding."""
-    glance = judge.glance(clause)
-    if is_marked:
-        return glance.of(*LASTING) >= _WORTH_WEIGHING
-    return is_worded_as_rule(clause) or glance.of(*RULES) >= _LIKELY
+    labels = LASTING if is_marked else RULES
+    return is_worded_as_rule(clause) or judge.glance(clause).of(*labels) >= _WORTH_WEIGHING
 
 
 def _is_sure_rule(clause: Piece) -> bool:

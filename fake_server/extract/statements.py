@@ -17,7 +17,7 @@ KINDS: dict[Use, Kind] = {Use.RULE: "rule", Use.FACT: "fact", Use.ACCOUNT: "epis
 # A rule that is missed in another project costs less than one that is wrongly followed there.
 _USER_WIDE_RULE = 0.65
 _USER_WIDE_FACT = 0.5
-_MOST_EPISODES = 8
+_MOST_EPISODES = 4
 _DATED_ACCOUNT_CHARS = 120
 # Strength is mostly the judge's confidence. The two bonuses order the rules of which it is equally sure.
 _CONFIDENCE_WEIGHT = 0.7

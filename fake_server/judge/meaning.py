@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float32]
 
 # Time grows with length, and what a sentence does shows at its ends.
-_READ_CHARS = 160
+_READ_CHARS = 120
 
 
 def widest_model(encoder: "Encoder") -> "Model":

@@ -87,7 +87,7 @@ Don't worry about it.
 帮我写一个排序函数
 解释一下这段代码
 把这个文件删掉
-用回溯法解八皇后问题
+请用回溯法解八皇后问题
 """
 DUMPS = [
     "```python\nI like tea\nx = 1\n```",
