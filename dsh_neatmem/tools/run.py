@@ -20,6 +20,8 @@ from . import results
 from . import specs as tools
 
 _LARGEST_PAGE = 1000
+# A search that is asked for may show weaker matches than a recall, which nobody asked for.
+_ASKED_FOR_THRESHOLD = 0.1
 
 
 def discreet(call: tools.Tool, redaction: Redaction, asked: Sequence[str]) -> tools.Tool:
@@ -80,7 +82,9 @@ async def _find(context: Context, view: View, typed: str) -> Entry | Conversatio
 
 async def _search(context: Context, where: catalog.Where, call: tools.Search) -> str:
     settings = context.settings
-    threshold = settings.search_threshold if call.threshold is None else call.threshold
+    threshold = call.threshold
+    if threshold is None:
+        threshold = min(settings.search_threshold, _ASKED_FOR_THRESHOLD)
     hits = await catalog.search(
         context, where, call.query, call.top_k or settings.top_k, threshold, rerank=call.rerank
     )

@@ -11,7 +11,7 @@ from ..privacy.tags import strip_private
 from .bundle import Bundle
 from .loading import load_text
 from .markdown import add_pieces, front_matter, read_pieces
-from .pieces import Piece
+from .pieces import NotePiece
 
 _INDEX = "MEMORY.md"
 _LINK_TO_NOTE = re.compile(r"\[[^\]]*\]\([^():]+\.md\)")
@@ -67,13 +67,13 @@ def read_note(path: Path, project: Path | None) -> Bundle:
     return bundle
 
 
-def _as_one_fact(pieces: list[Piece], fields: dict[str, Any]) -> list[Piece]:
+def _as_one_fact(pieces: list[NotePiece], fields: dict[str, Any]) -> list[NotePiece]:
     description = fields.get("description")
     if not description or not isinstance(description, str):
         return pieces
     whole = "\n".join(piece.text for piece in pieces) or description
     if len(whole) <= _LONGEST_FACT:
-        return [Piece(1, whole)]
+        return [NotePiece(1, whole)]
     return [replace(piece, above=(description, *piece.above)) for piece in pieces]
 
 

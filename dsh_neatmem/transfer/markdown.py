@@ -15,7 +15,7 @@ from ..text.similar import digest
 from . import sharing
 from .bundle import Bundle, Skipped
 from .markup import parse_blocks
-from .pieces import Piece, pieces_of
+from .pieces import NotePiece, pieces_of
 
 VIEW_MARK = "<!-- dsh-neatmem view"
 SUFFIXES = (".md", ".markdown", ".mdc")
@@ -71,7 +71,7 @@ def front_matter(text: str) -> tuple[dict[str, Any], str]:
     return fields if isinstance(fields, dict) else {}, blank + text[found.end() :]
 
 
-def read_pieces(path: Path, text: str) -> list[Piece]:
+def read_pieces(path: Path, text: str) -> list[NotePiece]:
     fields, text = front_matter(text)
     pieces = list(pieces_of(parse_blocks(path, _without_plain_title(path, text))))
     # Claude Code and Cursor keep the files that a note applies to in its front matter.
@@ -83,7 +83,7 @@ def read_pieces(path: Path, text: str) -> list[Piece]:
     return pieces
 
 
-def add_pieces(bundle: Bundle, path: Path, pieces: list[Piece]) -> None:
+def add_pieces(bundle: Bundle, path: Path, pieces: list[NotePiece]) -> None:
     # A file that came with a repository may not reach beyond it, nor pin itself into the briefing.
     is_users_own = bundle.folder is None
     scope: Scope = "user" if is_users_own and path.name.lower() == "user.md" else "unowned"
@@ -114,7 +114,7 @@ def _without_plain_title(path: Path, text: str) -> str:
     return text.replace(found["line"], "", 1)
 
 
-def _require_notes(path: Path, pieces: list[Piece]) -> None:
+def _require_notes(path: Path, pieces: list[NotePiece]) -> None:
     if not pieces:
         raise InputError(f"{path} holds no notes.")
     # Any text is valid Markdown, so a file of another type must at least look like a list.

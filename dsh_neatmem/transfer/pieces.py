@@ -31,7 +31,7 @@ _BOLD_HEADING_LEVEL = 7  # below every real heading
 
 
 @dataclass(frozen=True)
-class Piece:
+class NotePiece:
     line: int
     own: str  # its own words
     above: tuple[str, ...] = ()  # the headings and lead-ins that it stands under, outermost first
@@ -47,7 +47,7 @@ class Piece:
         return context + self.own
 
 
-def pieces_of(tree: SyntaxTreeNode) -> Iterator[Piece]:
+def pieces_of(tree: SyntaxTreeNode) -> Iterator[NotePiece]:
     """In the order of the file."""
     headings: list[tuple[int, str]] = []
     sections = _sections(tree.children)
@@ -56,7 +56,7 @@ def pieces_of(tree: SyntaxTreeNode) -> Iterator[Piece]:
         has_subsection = index + 1 < len(sections) and sections[index + 1].level > section.level
         if section.title and not section.blocks and not has_subsection:
             # With nothing under it, the heading is itself the note.
-            yield Piece(section.line, section.title, _path(headings))
+            yield NotePiece(section.line, section.title, _path(headings))
         if section.title:
             headings.append((section.level, section.title))
         yield from _blocks(section.blocks, _path(headings))
@@ -95,9 +95,9 @@ def _path(headings: Sequence[tuple[int, str]]) -> tuple[str, ...]:
     return (" > ".join(titles),) if titles else ()
 
 
-def _blocks(blocks: Sequence[SyntaxTreeNode], above: tuple[str, ...]) -> Iterator[Piece]:
+def _blocks(blocks: Sequence[SyntaxTreeNode], above: tuple[str, ...]) -> Iterator[NotePiece]:
     """A paragraph takes in the code after it, and leads in to the lists and tables after it."""
-    paragraph: Piece | None = None
+    paragraph: NotePiece | None = None
     lead_in: tuple[str, ...] = ()
     for block in blocks:
         if paragraph and block.type in _CODE:
@@ -114,14 +114,14 @@ def _blocks(blocks: Sequence[SyntaxTreeNode], above: tuple[str, ...]) -> Iterato
             yield paragraph
         paragraph = None
         if block.type == "paragraph":
-            paragraph, lead_in = Piece(_line(block), _words(block), above), ()
+            paragraph, lead_in = NotePiece(_line(block), _words(block), above), ()
         else:
             yield from _structure(block, above + lead_in)
     if paragraph:
         yield paragraph
 
 
-def _structure(block: SyntaxTreeNode, above: tuple[str, ...]) -> Iterator[Piece]:
+def _structure(block: SyntaxTreeNode, above: tuple[str, ...]) -> Iterator[NotePiece]:
     if block.type in _LISTS:
         for position, item in enumerate(block.children, int(block.attrs.get("start", 1))):
             # Steps are stored apart, so each keeps its place among them.
@@ -132,12 +132,12 @@ def _structure(block: SyntaxTreeNode, above: tuple[str, ...]) -> Iterator[Piece]
     elif block.type == "blockquote":
         yield from _blocks(block.children, above)
     elif block.type in _CODE:
-        yield Piece(_line(block), _code(block), above)
+        yield NotePiece(_line(block), _code(block), above)
     elif block.type == "heading":
-        yield Piece(_line(block), _words(block), above)
+        yield NotePiece(_line(block), _words(block), above)
 
 
-def _item(item: SyntaxTreeNode, above: tuple[str, ...], number: str) -> Iterator[Piece]:
+def _item(item: SyntaxTreeNode, above: tuple[str, ...], number: str) -> Iterator[NotePiece]:
     """An item with others under it is put in front of each of them."""
     parts: list[str] = []
     nested: list[SyntaxTreeNode] = []
@@ -148,7 +148,7 @@ def _item(item: SyntaxTreeNode, above: tuple[str, ...], number: str) -> Iterator
             parts.append(_words(block))
         else:
             nested.append(block)
-    piece = _with_marks_read(Piece(_line(item), "\n".join(parts), above, number, is_item=True))
+    piece = _with_marks_read(NotePiece(_line(item), "\n".join(parts), above, number, is_item=True))
     under = list(above)
     if piece.own:
         under.append(piece.label + _lead_in(piece.own))
@@ -158,7 +158,7 @@ def _item(item: SyntaxTreeNode, above: tuple[str, ...], number: str) -> Iterator
     yield from children
 
 
-def _with_marks_read(piece: Piece) -> Piece:
+def _with_marks_read(piece: NotePiece) -> NotePiece:
     own, label = piece.own.removeprefix(f"{PIN} "), piece.label
     is_pinned = own != piece.own
     if box := _TASK_BOX.match(own):
@@ -175,16 +175,16 @@ def _task_label(task: str, *, is_done: bool) -> str:
     return "Done: " if is_done else "Not done yet: "
 
 
-def _rows(table: SyntaxTreeNode, above: tuple[str, ...]) -> Iterator[Piece]:
+def _rows(table: SyntaxTreeNode, above: tuple[str, ...]) -> Iterator[NotePiece]:
     """Each row, with its column's name before each cell."""
     head, *rows = [row for part in table.children for row in part.children]
     names = [_words(cell) for cell in head.children]
     if not rows:
-        yield Piece(_line(head), "; ".join(filter(None, names)), above)
+        yield NotePiece(_line(head), "; ".join(filter(None, names)), above)
     for row in rows:
         cells = zip(names, map(_words, row.children), strict=True)
         named = [_leading_in(name) + cell if name else cell for name, cell in cells if cell]
-        yield Piece(_line(row), "; ".join(named), above)
+        yield NotePiece(_line(row), "; ".join(named), above)
 
 
 def _ends_with_colon(text: str) -> bool:

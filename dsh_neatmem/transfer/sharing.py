@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..model.memories import Record
-from .pieces import Piece
+from .pieces import NotePiece
 
 VERSION = 1
 _MARK = re.compile(r"\s*+<!-- dsh-neatmem notes (?P<version>\d{1,9})\b")
@@ -17,8 +17,8 @@ _BULLET, _INDENT = "- ", "  "
 
 @dataclass
 class SharedNotes:
-    rules: list[Piece]
-    facts: list[Piece]
+    rules: list[NotePiece]
+    facts: list[NotePiece]
     rest: str  # what someone added in another form, on the lines where it stood
 
 
@@ -72,5 +72,5 @@ def parse(path: Path, text: str) -> SharedNotes | None:
     return SharedNotes(_pieces(items[_RULES]), _pieces(items[_FACTS]), "\n".join(rest))
 
 
-def _pieces(items: list[tuple[int, list[str]]]) -> list[Piece]:
-    return [Piece(number, "\n".join(lines).strip()) for number, lines in items]
+def _pieces(items: list[tuple[int, list[str]]]) -> list[NotePiece]:
+    return [NotePiece(number, "\n".join(lines).strip()) for number, lines in items]
