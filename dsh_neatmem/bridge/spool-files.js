@@ -103,14 +103,21 @@ export class SpoolFiles {
     if (this.#key) return this.#key
     const file = this.pathOf('key')
     const found = fs.statSync(file, { throwIfNoEntry: false })
-    // A crash or a full disk left it unfinished, so nothing was ever sealed with it.
+    if (found?.size === KEY_BYTES) return this.#loadKey(file)
+    // A crash left it unfinished, so nothing was ever sealed with it.
     if (found && found.size < KEY_BYTES && Date.now() - found.mtimeMs > KEY_WRITTEN_WITHIN_MS) fs.rmSync(file, { force: true })
     fs.mkdirSync(this.#folder, { recursive: true, mode: 0o700 })
     try {
       fs.writeFileSync(file, randomBytes(KEY_BYTES), { ...OWNER_ONLY, flag: 'wx' })
     } catch (error) {
-      if (error.code !== 'EEXIST') throw error
+      if (error.code === 'EEXIST') return this.#loadKey(file)
+      if (error.code === 'ENOSPC') fs.rmSync(file, { force: true })
+      throw error
     }
+    return this.#loadKey(file)
+  }
+
+  #loadKey(file) {
     const key = fs.readFileSync(file)
     if (key.length !== KEY_BYTES) throw new Error(`${file} is not a whole key`)
     this.#key = key
