@@ -85,11 +85,21 @@ class Runtime:
         self._redactions.pop(session, None)
 
     async def _warm_up(self) -> None:
+        """A script's first prompt comes at once."""
         with suppress(Error):
-            await private_marks.marking_key((await self.context()).ledger)  # so that no recall must write
-        query_text("a password of 1")  # compiles the masking rules before a turn needs them
+            context = await self.context()
+            if self.settings.server == "bundled":
+                self.tasks.start_soon(_start_loading_models, context)
+            await private_marks.marking_key(context.ledger)  # so that no recall must write
+        query_text("a password of 1")  # compiles the masking rules
 
     def _start_background_work(self, context: Context, work: TaskGroup) -> None:
         self.health.worked("ledger", "server")
         work.start_soon(self.health.watch, context, self.scheduler.wake)
         work.start_soon(self.scheduler.run, context)
+
+
+async def _start_loading_models(context: Context) -> None:
+    """Left alone, the bundled server puts that off for the sake of quick commands."""
+    with suppress(Error):
+        await context.client.search("start", top_k=1)

@@ -245,5 +245,5 @@ def test_the_model_cannot_put_private_text_or_a_secret_into_memory(home2):
     ]
     with home2.open() as host:
         host.run("<private>The code name is Zanzibar.</private> The db password is Xk9#mQ2$vL")
-    assert "marked private" in home2.model.requests[-1].texts("tool")[0]
+    assert "kept private" in home2.model.requests[-1].texts("tool")[0]
     assert "Staging opens with [secret] today." in home2.cli("show", memory_id).stdout

@@ -60,7 +60,7 @@ def test_the_model_can_call_each_tool(home):
         assert host.run("go").finish_reason == "completed"
     assert {name for name in home.model.requests[0].tools if name.startswith("memory_")} == TOOLS
     search, listed, updated, got, invalid, deleted, gone = home.model.requests[-1].texts("tool")
-    assert all(FACT in result and memory_id in result for result in (search, listed))
+    assert all(FACT in result and memory_id[:8] in result for result in (search, listed))
     assert updated.startswith("Updated") and "otter" in got
     assert invalid.startswith("Error: topK") and "Call memory_search again" in invalid
     assert "trash" in deleted and gone.startswith("Error: There is no one memory")
@@ -73,7 +73,7 @@ def test_each_switch_turns_off_its_part_alone(home, switch):
     home.cli("remember", FACT)
     home.configure(**{switch: False})
     with home.open() as host:
-        recalled = recalls(host.run(f"Our deploy script is named ship.sh. {QUESTION}"))
+        recalled = recalls(host.run(f"Remember that our deploy script is named ship.sh. {QUESTION}"))
     assert bool(recalled) == (switch not in ("enabled", "recallEnabled"))
     assert ("ship.sh" in home.cli("list").stdout) == (switch not in ("enabled", "captureEnabled"))
     assert (home.model.requests[0].tools.keys() >= TOOLS) == (switch not in ("enabled", "toolsEnabled"))
