@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fake_server.search import weights
-from fake_server.search.arrays import Floats, Mask
+from fake_server.search.arrays import Floats
 from fake_server.search.query import Query
 from fake_server.search.signs import Signs
 
@@ -41,9 +41,9 @@ _BY_WORDS_DISCOUNT = 2.5
 # Set by hand. Until a memory has its vector, having all the query's words is taken for this closeness.
 _CLOSENESS_OF_ALL_WORDS = 6
 _ALL = 0.99
-# Set by hand. A query looks for its very words if it is one word, or if about every second word is rare.
-_ONE_WORD = 1.1
+# Set by hand. A query looks for its very words if about every second one is rare.
 _RARE_SHARE = 0.4
+_FOUND_BUT_NOT_RECALLED = math.log(0.2 / 0.8)  # between the thresholds of the `search` command and of recall
 _TIE_BREAK = 0.01
 
 
@@ -87,8 +87,8 @@ class Ranking:
                 odds = np.maximum(odds, following - _HEARSAY_BEHIND)
             odds[own] = following[own]
 
-        even = _TIE_BREAK * (merit - merit.max())
-        return np.where(_has_all_that_is_asked(signs, query), np.maximum(odds, even), odds)
+        floored: Floats = np.maximum(odds, _least_odds(signs, query) + _TIE_BREAK * (merit - merit.max()))
+        return floored
 
 
 def weighed(by: Weights, signs: Signs) -> Floats:
@@ -112,17 +112,15 @@ def _fall(query: Query) -> float:
     return _FALL_FOR_A_TASK + question * (_FALL_FOR_A_QUESTION - _FALL_FOR_A_TASK)
 
 
-def _has_all_that_is_asked(signs: Signs, query: Query) -> Mask:
-    """Such a memory gets even odds at least, however many others have it too."""
+def _least_odds(signs: Signs, query: Query) -> Floats:
+    """A memory that has all that was asked for is found, however many others have it too."""
     if query.only_period:
-        return signs["timely"] >= _ALL
-    if not query.has_topic:
-        return np.zeros(len(signs["covered"]), np.bool_)
+        return np.where(signs["timely"] >= _ALL, 0, -np.inf)
+    has_all = (signs["covered"] >= _ALL) & query.has_topic
     # "Run the tests" is in much of what the assistant has said, and asks about none of it.
-    words, rare_words = np.expm1(signs["length"]), np.expm1(signs["specific"])
-    is_looked_for = (words <= _ONE_WORD) | (rare_words >= _RARE_SHARE * words)
-    found: Mask = (signs["covered"] >= _ALL) & (is_looked_for | (signs["hearsay"] == 0))
-    return found
+    is_routine = np.expm1(signs["specific"]) < _RARE_SHARE * np.expm1(signs["length"])
+    least = np.where(is_routine & (signs["hearsay"] > 0), _FOUND_BUT_NOT_RECALLED, 0)
+    return np.where(has_all, least, -np.inf)
 
 
 FITTED = Ranking(Model(**weights.WITH_MEANING), Model(**weights.BY_WORDS))

@@ -59,6 +59,12 @@ async def test_a_follow_up_recalls_nothing(server):
             "npm start gives Error: listen EADDRINUSE: address already in use :::5173",
         ),
         (
+            "KeyError: 'tenant_slug' → The fixture lacked that header; conftest now sends it.",
+            "Traceback (most recent call last):\n"
+            + "".join(f'  File "/srv/lib/layer{n}.py", line {n}, in dispatch{n}\n' for n in range(30))
+            + "KeyError: 'tenant_slug'",
+        ),
+        (
             "Deadlock found when trying to get lock → 两个事务更新顺序相反，已统一按主键顺序更新。",
             "又报错了：Deadlock found when trying to get lock; try restarting transaction",
         ),
@@ -78,6 +84,14 @@ async def test_a_task_that_shares_only_the_words_of_all_coding_recalls_nothing(s
         "请帮我实现这个功能，修改之后运行测试，有错误就修复，最后更新文档。",
     ]
     assert [prompt for prompt in prompts if await server.recall(prompt)] == []
+
+
+async def test_a_routine_request_recalls_no_earlier_run_of_it_but_a_search_finds_them(server):
+    runs = ["run the tests → All 37 pass.", "Did the tests pass? → Two failed on Windows."]
+    await note_projects(server)
+    await server.note(*runs, metadata=EPISODE)
+    assert await server.recall("test again please") == []
+    assert set(runs) <= set(await server.recall("tests", threshold=0.1))
 
 
 async def test_the_users_word_goes_before_the_assistants(server):
