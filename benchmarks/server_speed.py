@@ -24,7 +24,7 @@ from benchmarks.plugin.report import print_table
 from benchmarks.server.rivals import NEATMEM_CAVEAT, Client
 from benchmarks.server.suites import locomo
 from dsh_neatmem.text.sentences import split
-from fake_server.store.migrations import MIGRATIONS
+from fake_server.store import migrations
 from rigs.envs import once
 from rigs.real_neatmem import RealNeatMem
 from rigs.reference import ReferenceServer
@@ -74,6 +74,7 @@ def lend_vectors(path):
         db.create_function("blend", 0, lambda: (draw.choice(real) + draw.choice(real)).tobytes())
         db.execute("INSERT INTO vectors (model, doc, vector) SELECT model, doc, blend() FROM unembedded")
         db.execute("DELETE FROM unembedded")
+        db.execute("DELETE FROM uncompared")  # or the server would be busy with that while it is timed
 
 
 def stores(scratch):
@@ -97,7 +98,8 @@ def stores(scratch):
         with RealNeatMem(data_dir=folder / "store") as server:
             Client(server.url).store(sentences(SMALL, seed=1), **OWNER)
 
-    stamp = hashlib.sha256(repr([MIGRATIONS, fake_server.DEFAULT_MODEL]).encode()).hexdigest()[:8]
+    formats = [file.read_bytes() for file in sorted(Path(migrations.__file__).parent.glob("*.sql"))]
+    stamp = hashlib.sha256(repr([formats, fake_server.DEFAULT_MODEL]).encode()).hexdigest()[:8]
     kept = [once(f"sentences-{stamp}-small", fill_small)]
     kept.append(once(f"sentences-{stamp}-large", fill_large))
     kept.append(once(f"sentences-{stamp}-neatmem", fill_theirs))

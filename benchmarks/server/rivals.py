@@ -48,8 +48,9 @@ class Client:
 
     def await_vectors(self):
         while True:
-            status = self.post("/v1/stats/", user_id="anyone")["search"]
-            if status["mode"] == "hybrid" and not status["unembedded"]:
+            stats = self.post("/v1/stats/", user_id="anyone")
+            status = stats["search"]
+            if status["mode"] == "hybrid" and not status["unembedded"] and not stats["uncompared"]:
                 return
             time.sleep(0.05 if status["unembedded"] < 1000 else 2)
 

@@ -26,6 +26,7 @@ _BATCH = 32
 _POLL_S = 2
 _TURN_POLL_S = 0.05
 _LOAD_AFTER_S = 0.3  # so that a quick command neither competes with the load nor waits for it to end
+_SEARCHES_WAIT_S = 2  # of the 3 that a turn waits for its recall
 _AWAITED_MEMORIES = 200
 _AWAIT_S = 5
 _KEPT_MODELS = 2
@@ -40,6 +41,7 @@ class Embedder:
         self._database, self._model, self._priority, self._on_ready = database, model, priority, on_ready
         self._encoder: Encoder | None = None
         self._number = 0
+        self._searches_wait_until = 0.0
         self._closing = threading.Event()
         self._work = threading.Event()
         self._progress = threading.Condition()
@@ -66,6 +68,12 @@ class Embedder:
         if self._loader.is_due:
             self._work.set()
             self._loader.wait(timeout)
+
+    def wait_for_search(self) -> None:
+        """Like `wait_until_loaded`, but all searches share one allowance, since a turn may make several."""
+        if self._loader.is_due:
+            self._searches_wait_until = self._searches_wait_until or time.monotonic() + _SEARCHES_WAIT_S
+            self.wait_until_loaded(max(self._searches_wait_until - time.monotonic(), 0))
 
     def status(self, db: sqlite3.Connection) -> Json:
         return {

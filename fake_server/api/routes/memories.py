@@ -22,8 +22,6 @@ from fake_server.store import (
 from fake_server.store.memories import Draft, Json
 from fake_server.store.scopes import Owner
 
-# A first prompt should get the recall that a later one would. A load takes about a second.
-_MODEL_LOAD_S = 2
 # A write of more memories than this is compared with the store in the background.
 _COMPARED_AT_ONCE = 50
 _DELETED_TOGETHER = 200
@@ -39,7 +37,7 @@ def _ok(message: str) -> Json:
 @route("POST", "/v2/memories/search/")
 def search(service: Service, body: bodies.SearchMemories) -> Json:
     wanted = filters.parse(body.filters)
-    service.embedder.wait_until_loaded(_MODEL_LOAD_S)
+    service.embedder.wait_for_search()
     return {
         "results": service.searcher.search(body.query, wanted, body.top_k, body.threshold, bool(body.rerank))
     }
