@@ -22,6 +22,7 @@ from stdnum.iso7064 import mod_11_2, mod_97_10
 from dsh_neatmem.privacy.secrets import MASK, mask
 
 CASES = Path(__file__).parents[1] / "tests" / "text" / "masking_cases"
+STAND_INS = str.maketrans({"⏎": "\n", "⇥": "\t", "∅": "\u200b", "¦": ""})
 ALPHABETS = {
     "d": string.digits,
     "h": "0123456789abcdef",
@@ -136,14 +137,10 @@ class Values:
 def cases(name: str, repeats: int, seed: int = 0) -> Iterator[Case]:
     values = Values(seed)
     for template in (CASES / f"{name}.txt").read_text(encoding="utf-8").splitlines():
-        for _ in range(repeats if template and not template.startswith("# ") else 0):
-            marked = (
-                values.fill(template)
-                .replace("⏎", "\n")
-                .replace("∅", "\u200b")
-                .replace("¦", "")
-                .replace("⇥", "\t")
-            )
+        if not template or template.startswith("# "):
+            continue
+        for _ in range(repeats):
+            marked = values.fill(template).translate(STAND_INS)
             expected = re.sub("«[^»]*»", MASK, marked)
             yield Case(template, re.sub("[«»]", "", marked), expected, re.findall("«([^»]*)»", marked))
 
@@ -165,7 +162,7 @@ def rates(name: str, repeats: int = 20) -> tuple[float, float, float]:
 
 def main() -> None:
     print("| Set | Secret forms | Caught | Sentence kept | Look-alikes | Masked |\n" + "|---" * 6 + "|")
-    for path in sorted(CASES.glob("*.txt")):
+    for path in sorted(CASES.glob("set*.txt"), key=lambda path: int(path.stem.removeprefix("set"))):
         forms = [bool(case.secrets) for case in cases(path.stem, 1)]
         caught, exact, masked = rates(path.stem)
         print(

@@ -5,6 +5,7 @@ import heapq
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Set
+from itertools import pairwise
 
 from ..text.characters import HAN
 from ..text.everyday import is_everyday
@@ -12,7 +13,7 @@ from ..text.sentences import split
 from ..text.stopwords import STOP_WORDS
 from ..text.vocabulary import EVERYDAY_CHINESE
 
-MAX_FINGERPRINTS = 20_000
+MAX_FINGERPRINTS = 20_000  # bounds the rows that one pasted file adds to the ledger
 
 _TOKEN = re.compile(rf"[{HAN}]|[^\W_{HAN}]++(?:'(?!s\b)[a-z]{{1,2}}\b)?")
 _POSSESSIVE = re.compile(r"'s\b")
@@ -23,7 +24,8 @@ _CODE_WORD = re.compile(
     r"(?:word|name|code|phrase|answer) is:? \W?(\w+)|(?:called|named) \W?(\w+)", re.IGNORECASE
 )
 _HAN_FUNCTION_WORDS = frozenset("的了是在我你您")
-# A run is this long when words count 2 and Chinese characters 1.
+# A run is three words or six Chinese characters in a row. Shorter ones also recur by chance.
+_WORD_WEIGHT = 2
 _RUN = 6
 # In a long text rare words are too many to be telling, and only names, numbers and runs count.
 _SHORT_SPAN = 2_000
@@ -40,7 +42,8 @@ def fingerprints(spans: Iterable[str], key: bytes) -> set[int]:
             runs.update(_runs(content))
             if _is_telling_whole(content, alone=len(sentence) == len(span)):
                 parts.add(" ".join(content))
-    chosen = heapq.nsmallest(MAX_FINGERPRINTS - min(len(runs), MAX_FINGERPRINTS // 2), _hashes(parts, key))
+    room_for_runs = min(len(runs), MAX_FINGERPRINTS // 2)
+    chosen = heapq.nsmallest(MAX_FINGERPRINTS - room_for_runs, _hashes(parts, key))
     return {*chosen, *heapq.nsmallest(MAX_FINGERPRINTS - len(chosen), _hashes(runs, key))}
 
 
@@ -66,7 +69,8 @@ def _content(text: str) -> list[str]:
 
 
 def _weight(token: str) -> int:
-    return 1 if "\u3400" <= token <= "\u9fff" else 2
+    is_chinese_character = "\u3400" <= token <= "\u9fff"
+    return 1 if is_chinese_character else _WORD_WEIGHT
 
 
 def _phrases(content: list[str]) -> Iterator[tuple[str, bool]]:
@@ -86,29 +90,36 @@ def _runs(content: list[str]) -> Iterator[str]:
 
 def _is_telling_whole(content: list[str], *, alone: bool) -> bool:
     """Too short for a run. One ordinary word counts only when it is all that the user hid."""
-    return (2 if alone else 4) <= sum(map(_weight, content)) < _RUN
+    least = _WORD_WEIGHT if alone else 2 * _WORD_WEIGHT
+    return least <= sum(map(_weight, content)) < _RUN
 
 
 def _telling_parts(span: str) -> Iterator[str]:
-    short = len(span) <= _SHORT_SPAN
+    """The numbers, names and rare words, each of which gives the span away by itself."""
+    is_short = len(span) <= _SHORT_SPAN
     yield from _numbers(span)
     for match in _CODE_WORD.finditer(span):
-        yield from (word for word in _content(match[1] or match[2]) if _weight(word) == 2)
+        yield from (word for word in _content(match[1] or match[2]) if _weight(word) == _WORD_WEIGHT)
     for match in _TOKEN.finditer(span):
-        token, word = match[0], match[0].casefold()
-        if len(word) < 2 or word in STOP_WORDS:
-            continue
-        if not word.isalpha():
-            if len(word) >= 3 and not _is_year(word):
-                yield word
-        elif not is_everyday(word):
-            if (short and len(word) >= 3) or not token.islower():
-                yield word
-        elif token.istitle() and span[max(0, match.start() - 2) : match.start()].rstrip(" ").isalpha():
-            yield token  # a name such as Bill, which counts only with its capital
-    if short:
+        if form := _telling_form(match, is_short=is_short):
+            yield form
+    if is_short:  # Chinese has no spaces, so each pair of characters outside everyday words counts
         for run in _HAN_RUN.findall(_EVERYDAY_CHINESE.sub(" ", span)):
-            yield from (f"{run[at]} {run[at + 1]}" for at in range(len(run) - 1))
+            yield from (f"{first} {second}" for first, second in pairwise(run))
+
+
+def _telling_form(match: re.Match[str], *, is_short: bool) -> str | None:
+    token, word = match[0], match[0].casefold()
+    if len(word) < 2 or word in STOP_WORDS:
+        return None
+    if not word.isalpha():  # an identifier, such as zx81b
+        return word if len(word) >= 3 and not _is_year(word) else None
+    if not is_everyday(word):
+        is_rare_word = is_short and len(word) >= 3
+        return word if is_rare_word or not token.islower() else None
+    # An everyday word is a name, such as Bill, if it has a capital inside a sentence. It counts only so.
+    follows_a_word = match.string[max(0, match.start() - 2) : match.start()].rstrip(" ").isalpha()
+    return token if token.istitle() and follows_a_word else None
 
 
 def _all_parts(sentence: str) -> set[str]:

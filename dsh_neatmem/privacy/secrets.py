@@ -25,12 +25,25 @@ class Secret(NamedTuple):
 def find(text: str) -> list[Secret]:
     """The secrets in `text`, in order and without overlaps."""
     # Compiling the rules takes longer than the rest of the import, and the host waits for that.
-    from .secret_rules import calls, codes, commands, labels, names, nearby, numbers, pairs, tables, tokens
+    from .secret_rules import (
+        accounts,
+        calls,
+        codes,
+        commands,
+        labels,
+        names,
+        nearby,
+        numbers,
+        pairs,
+        tables,
+        tokens,
+    )
 
     plain, gaps = _plain(text)
     labelled = names.find_labels(plain)
     spans = [span for rules in (tokens, commands, numbers, calls, codes) for span in rules.scan(plain)]
     spans += [span for rules in (labels, pairs, tables, nearby) for span in rules.scan(labelled)]
+    spans += accounts.scan(plain)
     found: list[Secret] = []
     for kind, start, end in sorted(spans, key=lambda span: span[1]):
         start, end = start + bisect_right(gaps, start), end + bisect_right(gaps, end - 1)

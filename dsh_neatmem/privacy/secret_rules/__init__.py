@@ -9,6 +9,7 @@ calls     by their place among a function's arguments
 commands  by their place in a URL, a header or a command line
 codes     short codes, lists of backup codes, seed phrases
 nearby    by looking like a password, near talk of one in any of many languages
+accounts  by looking like a password, after an account
 
 `names`, `links`, `values`, `talk`, `words` and `arguments` hold what those share.
 

@@ -48,7 +48,7 @@ _RULES = [
     ("rabbitmqctl", rf"\brabbitmqctl\ (?:add_user|change_password)\ \S{{1,64}}+\ {_ARGUMENT}"),
     ("auth ", rf"(?m)(?:^|>\ )(?-i:AUTH)\ (?!LOGIN|PLAIN)(?:\w{{1,64}}+\ )?{_ARGUMENT}\r?$"),
     ("identified", rf"\bidentified\ (?:with\ \w{{1,40}}\ )?by\ {_QUOTED}"),
-    ("auth", rf"""auth\ ?=?\ ?[(\[]\ ?["'][^"'\n]{{1,80}}["'],\ ?{_QUOTED}"""),
+    ("auth", rf"""auth["']?\ ?(?:[:=]|=>)\ ?[(\[]\ ?["'][^"'\n]{{1,80}}["'],\ ?{_QUOTED}"""),
     ("requirepass", rf"""\brequirepass\ (?=["']|\S{{0,64}}[\d_!@]|\S{{1,64}}+\s{{0,2}}$){_ARGUMENT}"""),
     ("-p", rf"""
         (?<!mysql)(?<!mysqldump)\ (?:-u|--user(?:name)?)[\ =]?[a-z][\w.@\\-]{{0,63}}+[ ]

@@ -25,7 +25,7 @@ _BARE = r"""(?:(?!["`]|</|[&;,]\ ?[a-z_][\w\ ]{0,30}=|\\n)[!-~¡-ɏЀ-ӿ])"""
 _VALUE = pattern(rf"""
     (?:\$\{{\w{{1,64}}+:-)?   # the default of a shell variable
     (?:(?:md5|sha\d?|crypt|password)\((?=["']))?
-    (?: (?:""(?="[^"]))?[bfru]?\\?"(?P<double>[^"\n]{{0,400}}?)\\?"
+    (?: (?:""(?="[^"]))?[bfruL@]?\\?"(?P<double>[^"\n]{{0,400}}?)\\?"
       | (?:''(?='[^']))?[bfnru]?'(?P<single>[^'\n]{{0,400}}+)'
       | `(?P<tick>[^`\n]{{1,400}}+)`
       | [“‘「『【](?P<curly>[^”’」』】\n]{{1,400}}+)[”’」』】]
@@ -70,13 +70,20 @@ def value_of(label: re.Match[str], kind: NameKind) -> tuple[int, int] | None:
         value = trimmed(match["bare"]) if match["bare"] else match[match.lastgroup or ""]
         if is_placeholder(value) or _is_only_a_name(value) or (lead + label[0]).endswith(value):
             return None
-        if "\n" in joined[0] and match[0].endswith(":"):  # the next key of a YAML mapping
+        if _is_the_next_name(joined, match):
             return None
         if length := _secret_length(label, kind, joined, match, value):
             return _whole_value(match, length)
         if link is ASSIGNED:
             return None
     return None
+
+
+def _is_the_next_name(joined: re.Match[str], match: re.Match[str]) -> bool:
+    """The next key of a YAML mapping, or the label's second half, as in "AccessKey Secret: …"."""
+    if "\n" in joined[0]:
+        return match[0].endswith(":")
+    return joined.re is BESIDE and bool(re.match(r"(?i:secret|id|key|token)[:=]", match[0]))
 
 
 def _secret_length(

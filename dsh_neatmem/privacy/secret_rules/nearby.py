@@ -11,9 +11,10 @@ from .names import Labelled
 from .values import (
     HARMLESS,
     MEASURE,
+    ODD_WORD,
     Span,
     before,
-    is_address,
+    has_password_marks,
     is_long_number,
     is_no_word,
     is_placeholder,
@@ -25,13 +26,6 @@ from .values import (
     trimmed,
 )
 
-# A user and a password in a pair, as in "login: admin / hunter2".
-_LOGIN = pattern(r"""
-    (?:log\ ?in|sign\ in|ssh\ in|account|credentials?|creds|user(?:name)?\ ?(?:/|and)
-        \ ?pass(?:word)?|[账帐][号户]|用户名)
-    [^\n/]{0,32}?(?<![\w/.:@-])(?P<user>[\w.@-]{2,48}+)(?:\ ?/\ ?|:|\ and\ )
-    (?P<value>(?:(?![/"'`])[!-~]){5,64}+)(?!/)
-""")
 _NAMED_AFTERWARDS = pattern(r"""
     ["'`”]?\ ?(?:(?:(?:is|as|was|(?:when|if)\ [a-z\ ]{1,16}?\ for)\ (?:my|the|our|your|a)|an?)
         \ (?:[a-z-]{1,16}\ ){0,2}(?:password|passphrase|passcode|pin)
@@ -52,66 +46,28 @@ _LATER = pattern(r"""
     ["'`“]?(?P<value>(?=[a-z]{0,40}+[\d!@\#$%^&*_-])(?:(?!["'`])[!-~]){6,64}+)
 """)
 _LAST_WORD = re.compile(r"(?:(?![\"'`])[!-~]){4,}$")
-# What password rules make people choose: both cases, a digit and a symbol.
-_STRONG_PASSWORD = re.compile(
-    r"""(?<![\w!@\#$%^&*.\\-])(?=\w{1,31}+[!@\#$%^&*])[A-Za-z][\w!@\#$%^&*]{7,31}+
-        (?![\w!@\#$%^&*(/=-]|\.\w)""",
-    re.ASCII | re.VERBOSE,
-)
-_SIGNING_IN = pattern(r"""
-    pass|\bpwd?\b|log\ ?(?:in|on)|logg|sign\ ?in|cred|account|admin|root|user|wi-?fi|ssh
-  | 密码|密碼|口令|[账帐][号户]|登[录陆]|用户
-""")
-# A word that has a digit, a symbol or an inner capital. Others are never masked for being near something.
-_ODD_WORD = re.compile(
-    r"""(?<![\w!@\#$%^&*+.\\-])(?:(?<!/)|(?<=admin/)|(?<=root/))
-        (?=[A-Z]?+[a-z]{0,40}+(?:[.-][a-z]{0,40}+)?[A-Z\d!@\#$%^&*_+])
-        [\w!@\#$%^&*+.?~-]{4,64}+(?:[\w+/]{8,64}+={1,2}|={1,2}(?!\S))?+(?![/(\\=])""",
-    re.ASCII | re.VERBOSE,
-)
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？]|\n\s*\n|\[secret\]")
 _REACH = 60  # characters, about a clause
-_COUNTS = pattern(rf"{MEASURE.pattern} | \s+\d")  # also in a row of figures
-_QUOTED_PAIR = pattern(r"""
-    ["'](?P<user>[\w.@-]{2,48}+)["']\ ?(?:[,:]|=>)\ ?["'](?P<value>[^"'\s]{6,64}+)["']
-""")
-_ACCOUNTS = pattern(r"""(?:users|accounts|logins|passwords|cred(?:s|entials?))["']?\ ?[:=]""")
-_FIELD = pattern(r"name|user|login|id$|mail|role|host|type|code|group|team|account")
+_LONGEST_WORD = 65
+# The words with which someone gives a password.
 _GIVES = pattern(r"""
-    (?: \b(?:it\ (?:to|is|was)|it['’]s|put|use[ds]?|try|tried|typed?|enter(?:ed)?|with|still|text)[ ]
+    (?: \b(?:it\ (?:to|is|was)|it['’]s|put|use[ds]?|try|tried|typ(?:ed?|ing)|enter\w*|with|still
+        |text|needs?)[ ]
       | (?<=[a-z]),[ ]
-      | (?:成了?|用|输入?|填|试试?|还是)\ ? )["'`“]?$
+      | (?:成了?|用|输入?|填|试试?|还是|[这那]个)\ ? )["'`“]?$
 """)
 _PLAIN_WORD_ASSIGNED = re.compile(r""" ?[:=] ?(?P<value>[a-z]{5,40})(?=[ \t]*(?:\r?\n|$))""")
+# How a form's messages begin in those languages.
 _REQUIRED_OR_WRONG = pattern(
     r"obl?[bi]|obri|requ|verpl|erforder|pflicht|op[tcz]ion|inv[aá]l|incorr|fals|string"
 )
-# What directly precedes a password with no name: an account, or what it opens.
-_LEADS_TO_A_PASSWORD = pattern(r"""
-    (?: (?<![\w/.-])(?:root|admin(?:istrator)?|sa|ubuntu|postgres|guest|[\w.+-]+@[\w-]+(?:\.[\w-]+)+)
-            (?:\ ?[/|,，]\ ?|:|-{2,4}|[\ \t]{1,4}|\ and\ )
-      | (?<![\w/.-])[a-z][\w.-]{1,30}\ /[ ]
-      | (?:\b(?:creds|credentials|logins?)|[账帐]密|账号密码)\ ?(?:are|is|[:=是])?\ ?
-            [\w.@+-]{2,40}[\ ,，/]{1,3}
-      | (?<![a-z])(?:u|un|user|usr|id)\ ?[:=]\ ?\S{1,40}[\s,;/]{1,4}p\ ?[:=]\ ?
-      | \b(?:sudo|wi-?fi|wlan|hotspot|vpn|log(?:g\w+)?\ ?[io]n|sign\w*\ in
-            |unlock\w*|decrypt\w*|unzip|authenticate)\b
-            (?:\ [\w'-]{1,20}){0,4}?(?:\ (?:is|with|using|needs|takes|wants|uses)\ |\ ?:\ ?)
-      | (?:wi-?fi|无线网?|热点|门禁|门锁|解压|开机|锁屏|登[录陆])\ ?(?:是|用|为|输入?|:)\ ?
-    )["'`“]?$
-""")
 
 
 def scan(labelled: Labelled) -> Iterator[Span]:
     text = labelled.text
-    for start, end in chain(
-        _near_labels(text, labelled.labels),
-        _after_foreign_labels(text, labelled.foreign_labels),
-        _in_logins(text),
-        _after_accounts(text),
-        _in_quoted_pairs(text),
-        _strong_passwords(text),
-    ):
+    for start, end in _near_labels(text, labelled.labels):
+        yield "password", start, end
+    for start, end in _after_foreign_labels(text, labelled.foreign_labels):
         yield "password", start, end
 
 
@@ -130,7 +86,7 @@ def _later_in_the_sentence(label: re.Match[str]) -> Iterator[tuple[int, int]]:
     text = label.string
     match = _LATER.match(text, label.end())
     value = trimmed(match["value"]) if match else ""
-    if match and _has_password_marks(value) and not MEASURE.match(text, match.end()):
+    if match and has_password_marks(value) and not MEASURE.match(text, match.end()):
         yield match.start("value"), match.start("value") + len(value)
         return
     for start, value in _odd_words_after(label):
@@ -142,7 +98,7 @@ def _later_in_the_sentence(label: re.Match[str]) -> Iterator[tuple[int, int]]:
 def _earlier_in_the_sentence(label: re.Match[str]) -> Iterator[tuple[int, int]]:
     """As in "I changed it to hunter22, as the old password leaked"."""
     text = label.string
-    for word in _ODD_WORD.finditer(text, max(0, label.start() - _REACH), label.start()):
+    for word in ODD_WORD.finditer(text, max(0, label.start() - _REACH), label.start()):
         value = trimmed(word[0])
         if _SENTENCE_END.search(text, word.end() - 1, label.start()) and not value.endswith("!"):
             continue
@@ -174,7 +130,7 @@ def _is_a_key(value: str) -> bool:
 def _odd_words_after(label: re.Match[str]) -> Iterator[tuple[int, str]]:
     """Up to the end of the sentence, leaving out those that are named as something else."""
     text = label.string
-    for word in _ODD_WORD.finditer(text, label.end(), label.end() + _REACH + 65):
+    for word in ODD_WORD.finditer(text, label.end(), label.end() + _REACH + _LONGEST_WORD):
         between = text[label.end() : word.start()]
         if len(between) > _REACH or _SENTENCE_END.search(between) or "\n" in between.strip():
             return
@@ -190,52 +146,3 @@ def _named_afterwards(label: re.Match[str]) -> Iterator[tuple[int, int]]:
     word = link and _LAST_WORD.search(text, max(0, link.start() - 64), link.start())
     if word and is_no_word(word[0]) and not is_placeholder(word[0]) and not is_reference(word[0]):
         yield word.span()
-
-
-def _in_logins(text: str) -> Iterator[tuple[int, int]]:
-    for match in _LOGIN.finditer(text):
-        value = trimmed(match["value"])
-        is_a_second_name = match["user"].rstrip("0123456789") == value.rstrip(
-            "0123456789"
-        )  # tester1, tester2
-        if len(value) >= 6 and _has_password_marks(value) and not is_a_second_name:
-            yield match.start("value"), match.start("value") + len(value)
-
-
-def _after_accounts(text: str) -> Iterator[tuple[int, int]]:
-    """As in "root hunter22" and "the wifi is hunter22"."""
-    for word in _ODD_WORD.finditer(text):
-        value = trimmed(word[0]).rstrip("?")
-        is_number = is_long_number(value) and not _COUNTS.match(text, word.end())
-        if not is_number and not looks_like_a_password(value):
-            continue
-        lead = _LEADS_TO_A_PASSWORD.search(before(text, word.start(), _REACH))
-        if lead and not HARMLESS.search(lead[0].removeprefix("id")):
-            yield word.start(), word.start() + len(value)
-
-
-def _in_quoted_pairs(text: str) -> Iterator[tuple[int, int]]:
-    """As in `users = {"anna": "hunter22"}`."""
-    for pair in _QUOTED_PAIR.finditer(text):
-        is_about_accounts = _ACCOUNTS.search(text, max(0, pair.start() - 80), pair.start())
-        is_a_field = _FIELD.search(pair["user"])
-        value = pair["value"]
-        if is_about_accounts and not is_a_field and (looks_like_a_password(value) or is_long_number(value)):
-            yield pair.span("value")
-
-
-def _strong_passwords(text: str) -> Iterator[tuple[int, int]]:
-    for match in _STRONG_PASSWORD.finditer(text):
-        has_every_class = all(re.search(wanted, match[0]) for wanted in ("[a-z]", "[A-Z]", r"\d"))
-        ends_bold_text = match[0].endswith("**")
-        if not has_every_class or ends_bold_text:
-            continue
-        if _SIGNING_IN.search(text, max(0, match.start() - 80), match.end() + 40):
-            yield match.span()
-
-
-def _has_password_marks(value: str) -> bool:
-    if re.search(r"[=/(]|^[-*&]|^[A-Z\d]+-", value):
-        return False
-    has_marks = re.search(r"[\d!@#$%^&*]", value.rstrip("!")) or is_random(value)
-    return bool(has_marks) and not is_placeholder(value) and not is_reference(value) and not is_address(value)

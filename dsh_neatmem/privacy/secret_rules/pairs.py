@@ -18,7 +18,9 @@ _WAYS = [
     rf"""["'][^<>]{{0,120}}?\s(?:value|default(?:value)?|content|val)\ ?=\ ?{_IN_QUOTES}""",
     rf"""(?:["'][^<>]{{0,120}}+|\s\w{{1,30}}=[^<>]{{0,200}}+)?>(?:\s{{0,40}}<(?:value|string)>)?{_IN_ELEMENT}""",
     # <key>Password</key><string>…</string>, and the cells of an HTML row
-    rf""":?</(?:key|name|[\w-]{{1,20}}-name|t[dh]|dt)>\s{{0,40}}<[\w-]{{1,30}}+>{_IN_ELEMENT}""",
+    rf""":?</(?:[\w-]{{1,20}}[:-])?(?:key|name|t[dh]|dt)>\s{{0,40}}<[\w:-]{{1,30}}+>{_IN_ELEMENT}""",
+    # --name db/password --value "…"
+    r"""["']?\ --(?:value|body|secret-string|data)[\ =]["']?(?P<value>[^\s"']{1,200}+)""",
     # {"name": "password", "value": "…"}, variable "password" { default = "…" }
     rf"""["']?\ ?[,{{:]?\s{{0,40}}+{{?\s{{0,40}}+{_OTHER_FIELDS}["']?(?:[a-z]{{0,20}}value|default)["']?
         \ ?[:=]\ ?["']?(?P<value>[^\s"',}})]{{1,200}}+)""",

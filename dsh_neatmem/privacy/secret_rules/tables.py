@@ -72,6 +72,8 @@ def _in_text_tables(labelled: Labelled) -> Iterator[Span]:
         if table and _RULE.fullmatch(line[0]):
             continue
         cells = list(table.cell.finditer(line[0])) if table else []
+        if table and len(cells) == table.width + 1 and cells[0][0].isdigit():  # a data frame numbers its rows
+            del cells[0]
         if not table or len(cells) != table.width:
             has_label = bisect_left(label_starts, line.start()) < bisect_left(label_starts, line.end())
             table = _table_headed_by(line[0]) if has_label else None

@@ -75,6 +75,14 @@ _ADDRESS = pattern(r"""
   | [\w.-]+@[\w-]+(?:\.[\w-]+)+ | [\w.-]+:\d{2,5} | [\w/@.-]+[@=:^~]=?v?\d+(?:\.[\dx]+)+\S* | \S*://\S*
 """)
 
+# A word that has a digit, a symbol or an inner capital. Others are never masked for being near something.
+ODD_WORD = re.compile(
+    r"""(?<![\w!@\#$%^&*+.\\-])(?:(?<!/)|(?<=admin/)|(?<=root/))
+        (?=[A-Z]?+[a-z]{0,40}+(?:[.-][a-z]{0,40}+)?[A-Z\d!@\#$%^&*_+])
+        [\w!@\#$%^&*+.?~-]{4,64}+(?:[\w+/]{8,64}+={1,2}|={1,2}(?!\S))?+(?![/(\\=])""",
+    re.ASCII | re.VERBOSE,
+)
+
 # What stands before a random-looking string or a long number that is no secret.
 HARMLESS = pattern(r"""
     (?: (?<![a-z])(?:commit|sha\d*|md5|hash|digest|checksum|integrity|etag|fingerprint|revision|rev|uuid|guid
@@ -171,6 +179,14 @@ def may_be_secret(value: str) -> bool:
 def is_identifier(value: str) -> bool:
     """Words joined as in code, with no digit."""
     return bool(re.fullmatch(r"[_$#.]?[A-Za-z][a-z]+(?:(?:[_.-]|(?=[A-Z]))[A-Za-z][a-z]+)+", value))
+
+
+def has_password_marks(value: str) -> bool:
+    """Enough where the wording all but says that a password follows."""
+    if re.search(r"[=/(]|^[-*&]|^[A-Z\d]+-", value):
+        return False
+    has_marks = re.search(r"[\d!@#$%^&*]", value.rstrip("!")) or is_random(value)
+    return bool(has_marks) and not is_placeholder(value) and not is_reference(value) and not is_address(value)
 
 
 def is_long_number(value: str) -> bool:
