@@ -198,6 +198,9 @@ def open_host_page(page, web, *, conversation=None, is_first_visit=True):
     if is_first_visit:  # the host shows a notice once, when its 13 MB of scripts have loaded
         page.get_by_role("button", name=re.compile("^(Continue|继续)$")).click(timeout=4 * PATIENCE_MS)
     if conversation:
+        folder = page.get_by_role("treeitem").first
+        if folder.get_attribute("aria-expanded") != "true":
+            folder.click()
         page.get_by_role("treeitem", name=conversation).click()
 
 

@@ -66,7 +66,7 @@ def turn_to(panel, view):
         panel.locator(".segments button").nth(["memories", "review"].index(view)).click()
     ready = {"context": ".entries", "review": ".conflict", "cleanup": ".found", "status": ".chart"}
     panel.locator(ready.get(view, ".list")).first.wait_for()
-    panel.locator(".loading").first.wait_for(state="detached")
+    panel.locator(".loading:visible").first.wait_for(state="detached")
 
 
 def main(folder):

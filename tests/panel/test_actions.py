@@ -150,6 +150,17 @@ def test_moving_a_memory_to_a_scope_that_has_its_text_gives_one(visit, site, sto
     assert [entry.owner for entry in store.entries()] == [USER]
 
 
+def test_an_edit_says_what_of_it_was_not_stored(visit, store):
+    store.add(TEA)
+    page = visit("memories")
+    press(page, TEA)
+    press(page, "Edit")
+    page.get_by_role("textbox", name="Text").fill(f"{COFFEE} <private>With rum.</private>")
+    press(page, "Save")
+    expect(page.locator(".toast")).to_contain_text("Saved. Left out what <private> tags mark")
+    assert store.texts() == [COFFEE]
+
+
 def test_editing_a_memory_that_was_trashed_meanwhile_says_so_and_keeps_the_typed_text(visit, store):
     [tea] = store.add(TEA)
     page = visit("memories")

@@ -22,7 +22,7 @@ SLOT = re.compile(r"\{\d!?\}")
 
 def catalogue(name):
     pairs = re.findall(r"^  '(.+)': '(.+)',$", (STATIC / "lib" / name).read_text("utf-8"), re.MULTILINE)
-    return {english.replace("\\'", "'"): chinese for english, chinese in pairs}
+    return {english.replace("\\'", "'").replace("\\n", "\n"): chinese for english, chinese in pairs}
 
 
 def template(node):

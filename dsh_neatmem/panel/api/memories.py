@@ -13,6 +13,7 @@ from ...curation.undo import undo
 from ...ledger.conversations import find_conversation, known
 from ...model.memories import Kind, Scope, State
 from ...model.scopes import PROJECTS, View
+from ...privacy.sanitize import what_was_left_out
 from ...recall.room import pins_left_out
 from ..backend import EVERYTHING, Backend
 from .common import PageSize, conversation_json, named
@@ -91,7 +92,7 @@ async def remember(
     context = await backend.context()
     view = target.view(context) if target else context.view(None)
     entry, is_new = await edits.remember(context, view, text, target.scope if target else None, kind)
-    return entry.as_json() | {"is_new": is_new}
+    return entry.as_json() | {"is_new": is_new, "left_out": what_was_left_out(text)}
 
 
 @post("memories/edit")
@@ -100,7 +101,7 @@ async def edit(backend: Backend, id: str, text: str, was: str) -> Json:
     context, [entry] = await named(backend, [id])
     if entry.record.text != was:
         return {"saved": False, "text": entry.record.text}
-    return {"saved": True, "text": await edits.edit(context, entry, text)}
+    return {"saved": True, "text": await edits.edit(context, entry, text), "left_out": what_was_left_out(text)}
 
 
 @post("memories/pin")

@@ -7,10 +7,9 @@ import { pickerField } from '../lib/picker.js'
 import { write } from './changes.js'
 import { KIND_OPTIONS, USER_WIDE, hasScopes, targetOptions } from './options.js'
 
-/** `done`, and a word on it if what was `stored` has more masks than what was `typed`. */
-function withMasking(done, stored, typed) {
-  const masks = (text) => text.split('[secret]').length
-  return masks(stored) > masks(typed) ? `${done} ${t('A secret in it was masked.')}` : done
+/** Say that it is `done`. If part of the text was not stored, the word on that waits to be read. */
+function report(done, { left_out }) {
+  toast(`${done} ${translated(left_out)}`.trim(), { stays: Boolean(left_out) })
 }
 
 /** `was` is the text that the user started from. */
@@ -24,7 +23,7 @@ export function editMemory({ id, was, typed = was }) {
     const answer = await write('memories/edit', { id, text: text.value, was: seen })
     if (answer.saved) {
       box.close()
-      return toast(withMasking(t('Saved.'), answer.text, text.value))
+      return report(t('Saved.'), answer)
     }
     seen = answer.text
     const title = h('strong', t('This was changed elsewhere. Save again to replace it. It now says:'))
@@ -69,7 +68,7 @@ export function addMemory({ typed = '', place = USER_WIDE, kind = '' } = {}) {
     if (memory.state !== 'active')
       return toast(`${translated(memory.note)} ${t('It waits for your review.')}`, { stays: true })
     const done = memory.is_new ? t('Remembered.') : t('That was already remembered.')
-    toast(withMasking(done, memory.text, text.value))
+    report(done, memory)
   }
 
   box.show(

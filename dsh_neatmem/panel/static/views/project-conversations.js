@@ -45,6 +45,7 @@ export function conversationList(owners) {
       h(
         '.grow',
         h('strong.text', title),
+        asked !== title && labelled(t('Asked:'), asked),
         labelled(t('Ended with:'), outcome),
         labelled(t('Still to do:'), remains.join('; ')),
         labelled(t('Files changed:'), files.join(', ')),

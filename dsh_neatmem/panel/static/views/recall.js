@@ -22,7 +22,7 @@ export function budgetBar(label, lines, { chars, budget }) {
 }
 
 function textOf(line, { has_texts }) {
-  if (line.text && line.part === 'conversations') return h('p.text', line.text) // a record, which is no memory to open
+  if (line.text && line.part === 'conversations') return h('p.text.whole', line.text) // a record, which is no memory to open
   if (line.text) return opener(line)
   return h(
     'span.hint',
@@ -34,10 +34,12 @@ function row(line, recall) {
   const share = line.chars / recall.budget
   const isLarge = !line.reason && share > LARGE_SHARE
   const [scope, project] = line.scope?.split(' ') ?? []
+  const isScopeImplied = !line.reason && !['pinned', 'search'].includes(line.part)
   const details = meta(
     isLarge && badge(t('Large: {n}% of the budget', { n: Math.ceil(100 * share) }), 'warn'),
     line.reason ? badge(REASONS[line.reason]) : PARTS[line.part],
-    scope && scopeOf({ scope, project }),
+    line.successor && badge(t('Outdated')),
+    scope && !isScopeImplied && scopeOf({ scope, project }),
     line.score && t('Score {score}', { score: line.score.toFixed(2) }),
     line.bytes && bytes(line.bytes),
   )
