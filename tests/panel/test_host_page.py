@@ -24,14 +24,27 @@ def running_site(tmp_path_factory, server):
         yield site
 
 
+@pytest.fixture
+def store(running_site):
+    """Not emptied between tests, since they share one conversation."""
+    return running_site.store
+
+
 @pytest.fixture(scope="module")
-def page(browser, running_site):
+def host_page(browser, running_site):
     """One window for all tests, on one conversation: the host's page takes long to load."""
     running_site.chat_to_the_end("Good morning, shop", cwd=running_site.home.workspace)
     window = new_page(browser, running_site.web, width=1280)
     open_host_page(window, running_site.web, conversation="Good morning, shop")
     yield window
     window.context.close()
+
+
+@pytest.fixture
+def page(host_page):
+    yield host_page
+    if host_page.get_by_role("dialog").count():
+        host_page.mouse.click(5, 5)
 
 
 def say(page, text):
@@ -65,14 +78,12 @@ def test_the_chat_says_when_memory_is_down_and_when_it_is_back(page, server):
 
 def test_settings_opens_on_the_hosts_conversation_and_its_project(page, running_site):
     site = running_site
-    say(page, "And which queue?")
     site.store.project(site.home.root / "blog")
     site.chat("A later conversation", cwd=site.home.root / "blog")
     frame = open_settings(page, "Memory")
     expect(frame.get_by_role("combobox", name="Project")).to_have_text(site.home.workspace.name)
     press(frame, "Context", "tab")
     expect(frame.get_by_role("combobox", name="Conversation", exact=True)).to_have_text("Good morning, shop")
-    press(page.get_by_role("dialog"), "Close")
 
 
 def test_typed_text_survives_escape_a_click_beside_settings_and_another_entry(page, store):
@@ -99,7 +110,6 @@ def test_typed_text_survives_escape_a_click_beside_settings_and_another_entry(pa
     frame = open_entry(page, "Memory")
     expect(frame.get_by_role("tab", name="Project")).to_be_visible()
     expect(frame.get_by_role("dialog")).to_have_count(0)
-    press(page.get_by_role("dialog"), "Close")
 
 
 def test_both_entries_fit_and_follow_the_hosts_theme_and_language(page, store):
