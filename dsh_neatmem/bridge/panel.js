@@ -41,7 +41,8 @@ export function attachPanel(ctx, options) {
 async function serveNews({ trouble, call }, request, response) {
   const { pathname, searchParams } = new URL(request.url, 'http://host')
   if (request.method === 'GET' && pathname === '/neatmem/news') {
-    const rules = await within(NEWS_MS, call('new_rules', {})).catch(() => LATE)
+    // A server in trouble is not asked every few seconds for what it cannot give.
+    const rules = trouble() ? [] : await within(NEWS_MS, call('new_rules', {})).catch(() => [])
     return say(response, 200, JSON.stringify({ trouble: trouble(), rules: rules === LATE ? [] : rules }))
   }
   if (request.method === 'POST' && pathname === '/neatmem/take-back') {

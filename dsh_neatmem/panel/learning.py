@@ -24,6 +24,7 @@ class LearningJob:
 
     def __init__(self, tasks: TaskGroup) -> None:
         self.doing: Literal["surveying", "learning"] | None = None
+        self.agent = ""  # whose logs were last asked for
         self.progress: tuple[int, int | None] = (0, None)  # done, and of how many
         self.found: Survey | None = None
         self.learnt: Learnt | None = None
@@ -37,6 +38,7 @@ class LearningJob:
             self.found = await survey(context, Selection(agent_named(agent)), self._note_progress)
 
         self._start("surveying", work)
+        self.agent = agent
 
     def start_learning(self, context: Context, agent: str, turns: int) -> None:
         """`agent` and `turns` are the survey that the user agreed to."""

@@ -13,7 +13,6 @@ AgentKey = Literal["dsh", "claude-code", "codex"]
 def _survey_json(found: Survey) -> Json:
     by_project = found.turns_by_owner.most_common()
     return {
-        "agent": found.selection.agent.key,
         "conversations": found.conversations,
         "turns": found.turns,
         "notes": found.new_notes,
@@ -27,7 +26,7 @@ def _survey_json(found: Survey) -> Json:
 @get("learn")
 async def state(backend: Backend) -> Json:
     job = backend.learning
-    shown: Json = {"doing": job.doing, "progress": job.progress, "problem": job.problem}
+    shown: Json = {"doing": job.doing, "agent": job.agent, "progress": job.progress, "problem": job.problem}
     if job.found:
         shown["found"] = _survey_json(job.found)
     if job.learnt:

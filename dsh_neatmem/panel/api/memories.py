@@ -101,7 +101,11 @@ async def edit(backend: Backend, id: str, text: str, was: str) -> Json:
     context, [entry] = await named(backend, [id])
     if entry.record.text != was:
         return {"saved": False, "text": entry.record.text}
-    return {"saved": True, "text": await edits.edit(context, entry, text), "left_out": what_was_left_out(text)}
+    return {
+        "saved": True,
+        "text": await edits.edit(context, entry, text),
+        "left_out": what_was_left_out(text),
+    }
 
 
 @post("memories/pin")

@@ -1,6 +1,6 @@
 // Small parts that the views share.
 import { explain } from './api.js'
-import { fill, h, icon, newId } from './dom.js'
+import { fill, h, icon, newId, topDialog } from './dom.js'
 import { t } from './i18n.js'
 
 /** Our own wording, where `this` is code. Never for stored text. */
@@ -32,7 +32,13 @@ export function field(label, control, hint) {
 
 const TOAST_MS = 5000
 const toasts = h('.toasts', { role: 'status' })
-document.body.append(toasts)
+
+/** All that is outside a modal dialog is inert, so the toast moves into the one on top, and out again. */
+export function placeToasts() {
+  const place = topDialog() ?? document.body
+  if (toasts.parentNode !== place) place.append(toasts)
+}
+placeToasts()
 
 /** `undo` is offered for as long as the toast stands. One that `stays` waits to be dismissed. */
 export function toast(text, { undo, stays, isOutage } = {}) {
@@ -47,6 +53,7 @@ export function toast(text, { undo, stays, isOutage } = {}) {
     undo && button(t('Undo'), takeBack, { kind: 'link' }),
     stays && h('button.icon', { onclick: dismiss, 'aria-label': t('Dismiss') }, icon('close')),
   )
+  placeToasts()
   toasts.replaceChildren(element)
   if (!stays) setTimeout(dismiss, TOAST_MS)
 }

@@ -1,6 +1,6 @@
 // Modal dialogs. They stand outside the views, so a refresh never touches what is being typed.
-import { button, notice } from './controls.js'
-import { byKey, fill, h, icon, newId } from './dom.js'
+import { button, notice, placeToasts } from './controls.js'
+import { byKey, fill, h, icon, newId, topDialog } from './dom.js'
 import { dropDraft, saveDraft } from './drafts.js'
 import { t } from './i18n.js'
 
@@ -28,6 +28,7 @@ export function dialog(title) {
     if (draft) dropDraft(draft.name)
     draft = undefined
     element.close()
+    placeToasts()
   }
 
   /** Escape and the cross may be a slip, so they ask before anything typed is lost. */
@@ -51,8 +52,7 @@ export function dialog(title) {
 
   // On the window: a redraw can leave the focus outside the dialog, and the browser would then close it unasked.
   function onKey(event) {
-    const isOnTop = [...document.querySelectorAll('dialog[open]')].at(-1) === element
-    if (!isOnTop || event.defaultPrevented || event.isComposing) return
+    if (topDialog() !== element || event.defaultPrevented || event.isComposing) return
     const submits = event.target.matches('input:not([type=checkbox])') || event.ctrlKey || event.metaKey
     if (event.key === 'Escape') leave()
     else if (event.key === 'Enter' && submits) footer.querySelector('.primary')?.click()

@@ -58,6 +58,7 @@ for (const event of ['pointerup', 'pointercancel', 'blur']) {
   })
 }
 
+export const topDialog = () => [...document.querySelectorAll('dialog[open]')].at(-1)
 export const byKey = (root, key) => key && root.querySelector(`[data-key="${CSS.escape(key)}"]`)
 
 /** Replace what `region` holds. Focus, unfolded details and scrolled lists carry over by `data-key`. */

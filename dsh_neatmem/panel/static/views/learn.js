@@ -3,12 +3,14 @@ import { changed, get, post } from '../lib/api.js'
 import { bar, button, link, meta, notice, segments } from '../lib/controls.js'
 import { dialog } from '../lib/dialog.js'
 import { fill, h } from '../lib/dom.js'
+import { readDraft, saveDraft } from '../lib/drafts.js'
 import { t, translated } from '../lib/i18n.js'
 import { move, setKind } from './changes.js'
 import { offerToForget } from './forget.js'
 
 const AGENTS = { dsh: 'DSH', 'claude-code': 'Claude Code', codex: 'Codex' }
 const POLL_MS = 500
+const SEEN_RUN = 'seen run of learn'
 
 function progress({ doing, progress: [done, total] }) {
   const label = doing === 'learning' ? t('Learning… You can close this, and it goes on.') : t('Reading the logs…')
@@ -50,7 +52,9 @@ function outcome({ memories, turns, rules, proposed }) {
 
 export async function offerToLearn() {
   const box = dialog(t('Learn from past conversations'))
-  const [choice, report, buttons] = [h(''), h('.report'), h('.actions')]
+  const choice = h('')
+  const report = h('.report')
+  const buttons = h('.actions')
   let agent = 'dsh'
   let isOpen = true
 
@@ -81,6 +85,7 @@ export async function offerToLearn() {
   async function watch() {
     const job = await get('learn')
     draw(job)
+    if (job.learnt && isOpen) saveDraft(SEEN_RUN, job.learnt.run)
     if (job.learnt) changed(['memories'])
     if (job.doing && isOpen) setTimeout(() => watch().catch(box.close), POLL_MS) // the page's banner tells why
   }
@@ -103,6 +108,10 @@ export async function offerToLearn() {
     ],
     buttons,
   )
-  const { doing } = await get('learn')
-  return doing ? watch() : survey(agent)
+  // A run may still be going, or have ended while this was closed.
+  const job = await get('learn')
+  const isUnseen = job.learnt && job.learnt.run !== readDraft(SEEN_RUN)
+  if (!job.doing && !isUnseen) return survey(agent)
+  agent = job.agent
+  return watch()
 }

@@ -51,7 +51,8 @@ function drawBriefing({ lines, chars, budget }, project) {
       ),
     )
   }
-  const row = (line) => (line.memory ? memoryRow(line.memory, project, line.reason) : h('li', h('p.text.whole', line.text)))
+  const row = (line) =>
+    line.memory ? memoryRow(line.memory, project, line.reason) : h('li', h('p.text.whole', line.text))
   const sent = lines.filter((line) => !line.reason)
   const leftOut = lines.filter((line) => line.reason)
   const parts = [...Map.groupBy(sent, (line) => line.part)]
