@@ -18,6 +18,8 @@ from playwright.sync_api import expect, sync_playwright
 
 import rigs.guard.sitecustomize as guard
 from dsh_neatmem.capture import catch_up
+from dsh_neatmem.capture.intake import enqueue
+from dsh_neatmem.capture.turns import Said, Turn
 from dsh_neatmem.config import load_settings
 from dsh_neatmem.context import open_context
 from dsh_neatmem.curation import catalog
@@ -26,6 +28,7 @@ from dsh_neatmem.curation.sync import syncing
 from dsh_neatmem.dsh.profile import PATCH_FILE, ROW_ID
 from dsh_neatmem.instructions import Instructions
 from dsh_neatmem.ledger import notes, records
+from dsh_neatmem.ledger.conversations import Conversation
 from dsh_neatmem.model.scopes import USER, View
 from dsh_neatmem.recall.audit import recalls_of
 from rigs import stop, wait_until
@@ -34,7 +37,7 @@ from rigs.host import CLI, Home, Web
 from rigs.scripted_model import ScriptedModel
 
 EVERYTHING = View(everything=True)
-PATIENCE_MS = int(os.environ.get("PANEL_PATIENCE_MS", 30_000))
+PATIENCE_MS = 30_000
 _WIPED_TABLES = (
     "memories",
     "conflicts",
@@ -75,6 +78,12 @@ class SameMemory:
 
         return self.run(put)
 
+    def say(self, text):
+        """A turn that the server extracts, with no host."""
+        turn = Turn(Conversation("said"), [Said("user", text, time.time(), str(uuid.uuid4()))])
+        self.run(enqueue, self.user_ledger, self.context.settings, turn)
+        assert self.do(catch_up, PATIENCE_MS / 1000)
+
     def entries(self, state="active"):
         return self.do(catalog.every, catalog.Where(EVERYTHING, state))
 
@@ -103,9 +112,9 @@ class SameMemory:
 
 
 @contextmanager
-def open_store(home, server="bundled", model="none"):
+def open_store(home, server="bundled", model="none", **config):
     row = {"server": "bundled"} if server == "bundled" else {"baseUrl": server}
-    settings = load_settings(row | {"embeddingModel": model}, env={})
+    settings = load_settings(row | {"embeddingModel": model} | config, env={})
     with (
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(open_context(home.path, settings)) as context,

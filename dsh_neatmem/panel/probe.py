@@ -1,6 +1,7 @@
 """Finding out how the memory server is doing, so that a view can tell of trouble without waiting for it."""
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,16 +16,18 @@ _SEARCH_S = 10  # NeatMem asks its embedding provider, which can take seconds
 _SEARCH_TRUSTED_S = 60
 _FINDING_TRUSTED_S = 10  # two of the page's polls
 
+ServerState = Literal["up", "failing", "refused", "down"]
+
 
 @dataclass(frozen=True)
 class ServerFinding:
-    state: Literal["up", "failing", "refused", "down"]
-    detail: str
+    state: ServerState
+    detail: str = ""  # the cause of any trouble
 
 
 class ServerProbe:
     def __init__(self) -> None:
-        self._finding = ServerFinding("up", "")
+        self._finding = ServerFinding("up")
         self._found_at = 0.0
         self._searched_at: float | None = None
 
@@ -38,38 +41,28 @@ class ServerProbe:
             raise Unreachable(self._finding.detail)
 
     async def look(self, client: NeatMemClient) -> ServerFinding:
-        finding = await self._ping(client)
-        if finding.state == "up":
-            finding = await self._search(client) or finding
-        else:
+        finding = await _try(client.ping, _PING_S, "down")
+        now = time.monotonic()
+        is_search_trusted = self._searched_at is not None and now - self._searched_at < _SEARCH_TRUSTED_S
+        if finding.state == "up" and not is_search_trusted:
+            # A server can answer pings while its store or its embedder is broken.
+            finding = await _try(lambda: client.search("memory", top_k=1), _SEARCH_S, "failing")
+            self._searched_at = now
+        if finding.state != "up":
             self.doubt()
         self._finding = finding
         self._found_at = time.monotonic()
         return finding
 
-    async def _ping(self, client: NeatMemClient) -> ServerFinding:
-        try:
-            with anyio.fail_after(_PING_S):
-                return ServerFinding("up", await client.ping())
-        except TimeoutError:
-            return ServerFinding("down", f"It gave no answer in {_PING_S} s.")
-        except Unauthorized as error:
-            return ServerFinding("refused", str(error))
-        except NeatMemError as error:
-            return ServerFinding("down", str(error))
 
-    async def _search(self, client: NeatMemClient) -> ServerFinding | None:
-        """The trouble, if any. A server can answer pings while its store or its embedder is broken."""
-        if self._searched_at is not None and time.monotonic() - self._searched_at < _SEARCH_TRUSTED_S:
-            return None
-        try:
-            with anyio.fail_after(_SEARCH_S):
-                await client.search("memory", top_k=1)
-        except TimeoutError:
-            return ServerFinding("failing", f"It gave no answer in {_SEARCH_S} s.")
-        except Unauthorized as error:
-            return ServerFinding("refused", str(error))
-        except NeatMemError as error:
-            return ServerFinding("failing", str(error))
-        self._searched_at = time.monotonic()
-        return None
+async def _try(request: Callable[[], Awaitable[object]], seconds: int, trouble: ServerState) -> ServerFinding:
+    try:
+        with anyio.fail_after(seconds):
+            await request()
+    except TimeoutError:
+        return ServerFinding(trouble, f"It gave no answer in {seconds} s.")
+    except Unauthorized as error:
+        return ServerFinding("refused", str(error))
+    except NeatMemError as error:
+        return ServerFinding(trouble, str(error))
+    return ServerFinding("up")

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from rigs import wait_until
@@ -244,6 +245,21 @@ def test_a_refusal_names_the_field_as_the_page_does_in_its_language(visit):
     page.locator("textarea").fill("长" * 6001)
     page.keyboard.press("Control+Enter")
     expect(page.locator(".problem")).to_have_text("指令未保存：内容有 6,001 个字符，上限为 6,000。")
+
+
+@pytest.mark.parametrize(
+    ("message", "chinese"),
+    [
+        ('That instruction is already saved, as "One. Two.".', '这条指令已经保存过了，即 "One. Two."。'),
+        ("a.json is empty. It is neither used nor changed.", "a.json 是空的。它既不会被使用，也不会被修改。"),
+        ("The memory server at x answered 500 to GET /: Oops.", "位于 x 的记忆服务对 GET / 返回了 500：Oops。"),
+        ("Nobody wrote this one down.", "Nobody wrote this one down."),
+    ],
+)
+def test_pythons_messages_are_translated_around_their_values(visit, message, chinese):
+    page = visit("instructions", locale="zh-CN")
+    translate = "async (text) => (await import('/nexus/static/lib/i18n.js')).translated(text)"
+    assert page.evaluate(translate, message) == chinese
 
 
 def test_a_secret_is_saved_only_when_the_user_insists(visit, store):

@@ -1,6 +1,7 @@
 """The Memories and Clean-up views, in the real `dsh web`."""
 
 import re
+import time
 
 from playwright.sync_api import expect
 
@@ -140,18 +141,17 @@ def test_a_picker_works_by_keyboard_and_tells_a_screen_reader_where_it_is(visit,
     expect(state).to_have_attribute("aria-expanded", "false")
 
 
-def test_the_review_queue_settles_pending_memories_and_both_kinds_of_conflict(visit, store):
-    tea, port = store.add(TEA, PORT)
+def test_the_review_queue_settles_pending_contradicting_and_outdated_memories(visit, store):
+    tea, moved = store.add(TEA, "The API listens on port 9090.")
+    store.add(PORT, outdated_by=moved, at=time.time() - 3600)
     store.add("I drink coffee.", state="pending", conflict_with=tea)
     store.add(BIKE, "I own a boat.", state="pending")
-    store.run(store.context.client.update, port, "The API listens on port 9090.")  # as a server's merge does
     page = visit("memories")
-    page.get_by_role("button", name=re.compile("^To review")).click()
-    expect(page.get_by_role("button", name="To review · 4")).to_be_visible()
+    press(page, "To review · 3")
     page.reload()
-    replaced = page.locator(".conflict", has_text="9090")
-    expect(replaced.locator("mark")).to_have_text(["8080", "9090"])
-    old, new = (side.bounding_box() for side in replaced.locator(".side").all())
+    outdated = page.locator(".conflict", has_text="9090")
+    expect(outdated.locator("mark")).to_have_text(["8080", "9090"])
+    old, new = (side.bounding_box() for side in outdated.locator(".side").all())
     assert old["y"] == new["y"] and old["x"] + old["width"] < new["x"]
     for text, choice in ("9090", "Keep old"), ("coffee", "Keep new"), (BIKE, "Accept"), ("boat", "Reject"):
         item = page.get_by_role("listitem").filter(has_text=text)

@@ -91,8 +91,9 @@ def test_instructions_work_without_a_ledger_and_memory_returns_once_it_is_mended
 
 def test_on_neatmem_every_view_works_and_unreported_costs_are_unknown(home2, neatmem, window):
     home2.install(neatmem.url, profile="web")
-    home2.configure(profile="web", userId=uuid.uuid4().hex)
-    with standalone(home2) as (_, address):
+    user = uuid.uuid4().hex
+    home2.configure(profile="web", userId=user)
+    with open_store(home2, neatmem.url, userId=user) as store, standalone(home2) as (_, address):
         page = window()
         page.goto(address)
         briefing, box = page.get_by_role("region", name="Briefing"), page.get_by_role("dialog")
@@ -119,6 +120,14 @@ def test_on_neatmem_every_view_works_and_unreported_costs_are_unknown(home2, nea
         press(page, "Always answer in English.")
         press(box, "Move to trash")
         expect(page.get_by_text("Moved 1 memory to the trash.")).to_be_visible()
+
+        for text in "port = 22", "port = 2200":  # NeatMem writes the second over the first
+            store.say(text)
+        page.get_by_role("button", name=re.compile("^To review")).click()
+        expect(page.locator(".conflict mark")).to_have_text(["22", "2200"])
+        press(page, "Keep old")
+        expect(page.locator(".conflict")).to_have_count(0)
+        assert store.texts() == [TEA, "port = 22"]
         press(page, "Status", "tab")
         expect(page.get_by_text("Running", exact=True)).to_be_visible()
         expect(page.locator("tbody tr", has_text="Encoding").locator("td")).to_have_text(4 * ["unknown"])

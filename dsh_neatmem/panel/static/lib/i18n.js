@@ -16,27 +16,38 @@ export function t(english, values = {}) {
 // Python's messages, the most exact first. In a key, {0} is a value and {0!} a message of its own.
 const SLOT = /\{(\d)(!?)\}/g
 const wordingOf = (english) => english.replace(SLOT, '').length
-const patterns = Object.keys(messages)
+const templates = Object.keys(messages)
   .sort((one, other) => wordingOf(other) - wordingOf(one))
   .map((english) => {
     const escaped = english.replace(/[.*+?^$()|[\]\\]/g, '\\$&').replace(SLOT, '(.+?)')
-    const slots = [...english.matchAll(SLOT)]
-    // A message may be followed by another.
-    const rest = english.endsWith('.') ? '(?: (?<rest>.+))?' : ''
-    return { slots, text: messages[english], pattern: new RegExp(`^${escaped}${rest}$`, 's') }
+    // A phrase such as "the server at {0}" must not take the rest of a sentence for its value.
+    const end = /[.:] \{\d!?\}$|\.$/.test(english) ? '$' : '(?<!\\.)$'
+    return { slots: [...english.matchAll(SLOT)], text: messages[english], pattern: new RegExp(`^${escaped}${end}`, 's') }
   })
 
-/** A message from Python in the page's language. One that is not known stays as it came. */
-export function translated(message) {
-  for (const { slots, text, pattern } of patterns) {
-    const match = pattern.exec(message)
-    if (!match) continue
-    const values = slots.map(([, , isMessage], index) => (isMessage ? translated(match[index + 1]) : match[index + 1]))
-    const rest = match.groups?.rest
-    return text.replace(SLOT, (_, place) => values[place]) + (rest ? translated(rest) : '')
+function asOneMessage(message) {
+  for (const { slots, text, pattern } of templates) {
+    const values = pattern.exec(message)?.slice(1)
+    if (!values) continue
+    return text.replace(SLOT, (_, place) => (slots[place][2] ? translated(values[place]) : values[place]))
   }
-  return message
+  return undefined
 }
+
+function asSeveralMessages(message) {
+  for (const { index } of message.matchAll(/(?<=\.) /g)) {
+    const first = asOneMessage(message.slice(0, index))
+    const rest = first && known(message.slice(index + 1))
+    if (rest) return first + rest
+  }
+  return undefined
+}
+
+// Several first, or the last value of the first would swallow the others.
+const known = (message) => asSeveralMessages(message) ?? asOneMessage(message)
+
+/** A message from Python in the page's language. One that is not known stays as it came. */
+export const translated = (message) => known(message) ?? message
 
 export function bytes(count) {
   const scaled = (size, unit) => `${size.toLocaleString(language, { maximumFractionDigits: 1 })} ${unit}`

@@ -31,6 +31,8 @@ export default {
   'cannot be written; the disk may be full. Free some space': '无法写入，磁盘可能已满。请释放一些空间',
   'is read-only. Give yourself write access': '是只读的，请给自己写入权限',
   'cannot be opened. Check its folder\'s permissions': '无法打开，请检查所在文件夹的权限',
+  'is damaged. Quit DSH and run `dsh-neatmem backups restore`, or with no backup `dsh-neatmem backups start-over`. Active memories, pins and pauses are safe': '已损坏。请退出 DSH 并运行 `dsh-neatmem backups restore`；没有备份则运行 `dsh-neatmem backups start-over`。生效中的记忆、置顶和暂停设置不受影响',
+  'the model is loading': '模型正在加载',
   // Memories
   'A memory cannot be empty.': '记忆不能为空。',
   'The text has {0} characters; a memory holds {1} at most.': '内容有 {0} 个字符，一条记忆最多 {1} 个。',
@@ -73,6 +75,13 @@ export default {
   'Replaced {0} secrets with [secret].': '已将 {0} 处密钥替换为 [secret]。',
   'Capture is turned off: `enabled` or `captureEnabled` is false.': '记录功能已关闭：`enabled` 或 `captureEnabled` 为 false。',
   'The default mode is {0}. Run `dsh-neatmem session read-write --default` first.': '默认模式是 {0}。请先在“状态”页把它改为读写。',
+  'Memory {0} is {1!}, not {2!}.': '记忆 {0} 的状态是{1}，而不是{2}。',
+  '{0!} or {1!}': '{0}或{1}',
+  'active': '生效中',
+  'pending': '待确认',
+  'archived': '已归档',
+  'in the trash': '回收站中',
+  'You rejected this before, and have said it again.': '你之前拒绝过这条内容，现在又说了一次。',
   // Standing instructions
   'instruction': '指令',
   'profile': '画像',
