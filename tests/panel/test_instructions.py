@@ -252,7 +252,10 @@ def test_a_refusal_names_the_field_as_the_page_does_in_its_language(visit):
     [
         ('That instruction is already saved, as "One. Two.".', '这条指令已经保存过了，即 "One. Two."。'),
         ("a.json is empty. It is neither used nor changed.", "a.json 是空的。它既不会被使用，也不会被修改。"),
-        ("The memory server at x answered 500 to GET /: Oops.", "位于 x 的记忆服务对 GET / 返回了 500：Oops。"),
+        (
+            "The memory server at x answered 500 to GET /: Oops.",
+            "位于 x 的记忆服务对 GET / 返回了 500：Oops。",
+        ),
         ("Nobody wrote this one down.", "Nobody wrote this one down."),
     ],
 )

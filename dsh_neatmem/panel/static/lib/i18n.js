@@ -22,7 +22,11 @@ const templates = Object.keys(messages)
     const escaped = english.replace(/[.*+?^$()|[\]\\]/g, '\\$&').replace(SLOT, '(.+?)')
     // A phrase such as "the server at {0}" must not take the rest of a sentence for its value.
     const end = /[.:] \{\d!?\}$|\.$/.test(english) ? '$' : '(?<!\\.)$'
-    return { slots: [...english.matchAll(SLOT)], text: messages[english], pattern: new RegExp(`^${escaped}${end}`, 's') }
+    return {
+      slots: [...english.matchAll(SLOT)],
+      text: messages[english],
+      pattern: new RegExp(`^${escaped}${end}`, 's'),
+    }
   })
 
 function asOneMessage(message) {
