@@ -18,7 +18,7 @@ from .errors import (
 if TYPE_CHECKING:
     from .client import Change, Judgement, Memory, Message, NeatMemClient, Note, Page
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Change",
     "Conflict",

@@ -86,7 +86,7 @@ class Settings(BaseSettings):
         "project", "project or user", "`user` recalls from all projects and names the source of each hit."
     )
     recall_timeout_ms: Count = _count(3000, 50, 3000, "The longest that a turn waits for recall.")
-    top_k: Count = _count(5, 1, 50, "Search hits for each turn.")
+    top_k: Count = _count(10, 1, 50, "Search hits for each turn.")
     search_threshold: Annotated[float, BeforeValidator(_not_bool)] = _key(
         0.3, "a number from 0 to 1", "The lowest score that is recalled.", ge=0, le=1
     )

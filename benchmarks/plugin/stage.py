@@ -35,7 +35,7 @@ def scratch() -> Iterator[Path]:
     env = {name: value for name, value in os.environ.items() if not name.startswith(("DSH_", "DEEPSEEK_"))}
     env |= dict.fromkeys(("NO_PROXY", "no_proxy"), "localhost,127.0.0.1")
     env.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start would compile every module anew
-    env["PYTHONPATH"] = str(REPO / "tests" / "rigs" / "guard")  # refuses NeatMem's default port
+    env["PYTHONPATH"] = str(REPO / "rigs" / "guard")  # refuses NeatMem's default port
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that hosts and servers are stopped
     with (
         tempfile.TemporaryDirectory(prefix="dsh-bench-") as root,
