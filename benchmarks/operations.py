@@ -42,9 +42,11 @@ SINGLE = """
 list; list --state archived; search {question}; show {one}; remember {text}; edit {one} {other_text};
 revert {one}; pin {one}; unpin {one}; archive {one}; restore {one}; scope {one} user; delete {one} {two};
 trash list; trash delete {one} --yes; trash empty --yes; confirm {pending}; reject {pending}; conflict;
-conflict keep-new {disputed}; session; distill; why; cost; outbox list; outbox retry; outbox drop --set-aside
+conflict keep-new {disputed}; briefing; conversations; list --kind rule; kind {spare} rule; undo;
+forget {spare} --yes; restore {spare}; projects list; backups list;
+session; distill; why; cost; outbox list; outbox retry; outbox drop --set-aside
 """
-WHOLE = "doctor; purge; integrate; export {file} --force; import {file}"
+WHOLE = "doctor; purge; integrate; export {file} --force; import {file}; backups make"
 INSTRUCTIONS = """
 add --title brief {text}; list; edit brief {other_text}; disable brief; enable brief; preview;
 new-set work; sets; rename-set work office; use office; use {first_set}; delete-set office; mute; off;
@@ -90,7 +92,7 @@ class Store(NamedTuple):
     @property
     def title(self) -> str:
         name = "Bundled" if self.server == "bundled" else "NeatMem"
-        return f"{name} {self.size:,}{', model' * self.has_model}"
+        return f"{name} {self.size:,}, model" if self.has_model else f"{name} {self.size:,}"
 
 
 def lines(script: str, prefix: str = "") -> list[str]:
@@ -109,17 +111,25 @@ class Bench:
         self._busy = [psutil.Process(server_pid)] if server_pid else []
         self._memories = corpus.records(store.size, home.workspace)
         self._notes = corpus.notes(seed=2)
-        mine = self._memories[: 6 * (ROUNDS + 1)]
+        mine = self._memories[: 7 * (ROUNDS + 1)]
         for memory in mine:
             memory.scope, memory.owner = "project", find_checkout(home.workspace).owner
-        self._cases = [self._case(*mine[5 * n : 5 * n + 5]) for n in range(ROUNDS + 1)]
-        self._active = mine[5 * (ROUNDS + 1) :]
+        self._cases = [self._case(*mine[6 * n : 6 * n + 6]) for n in range(ROUNDS + 1)]
+        self._active = mine[6 * (ROUNDS + 1) :]
 
     @staticmethod
-    def _case(one: Record, two: Record, pending: Record, disputed: Record, rival: Record) -> dict[str, str]:
+    def _case(
+        one: Record, two: Record, pending: Record, disputed: Record, rival: Record, spare: Record
+    ) -> dict[str, str]:
         pending.state = disputed.state = "pending"
         disputed.conflict_with = rival.id
-        return {"one": one.id[:8], "two": two.id[:8], "pending": pending.id[:8], "disputed": disputed.id[:8]}
+        return {
+            "one": one.id[:8],
+            "two": two.id[:8],
+            "pending": pending.id[:8],
+            "disputed": disputed.id[:8],
+            "spare": spare.id[:8],
+        }
 
     def _values(self) -> dict[str, str]:
         note, other = next(self._notes), next(self._notes)
@@ -293,7 +303,8 @@ def main() -> None:
     chosen = parser.parse_args()
     stores = [Store("bundled", size, chosen.model) for size in (100, 10_000, 100_000)]
     stores += [Store("bundled", 100, True), Store("neatmem", 100), Store("neatmem", 1000)]
-    stores += [Store("neatmem", 10_000)] * chosen.large
+    if chosen.large:
+        stores.append(Store("neatmem", 10_000))
     stores = [stores[0], stores[4]] if chosen.quick else list(dict.fromkeys(stores))
     report({store: measure(store, with_fixed=store == stores[0]) for store in stores})
     if names := untimed():

@@ -63,7 +63,7 @@ def uninstall(call: Call) -> Result:
 
 @command(
     "serve",
-    "Serve the reference memory server",
+    "Serve the bundled memory server on a port",
     arg("--host", "the address to listen on; beyond loopback it needs an API key", default="127.0.0.1"),
     arg("--port", "the port; 0 picks a free one", type=int, default=8790),
     arg("--data", "the store's folder; by default the bundled server's", metavar="DIR"),

@@ -39,7 +39,7 @@ class HttpError:
 
 
 @dataclass(frozen=True)
-class Part:
+class RequestPart:
     """One piece of the conversation; ``role`` is user, assistant, tool or system."""
 
     role: str
@@ -51,7 +51,7 @@ class Request:
     """What the model saw in one call. ``body`` and ``headers`` are the raw wire data."""
 
     system: str
-    messages: list[Part]
+    messages: list[RequestPart]
     tools: dict[str, Json]  # name -> {"description": ..., "parameters": ...}
     headers: dict[str, str]
     body: Json
@@ -64,12 +64,12 @@ Reply = str | ToolCall | HttpError
 Step = Reply | Callable[[Request], Reply]  # a callable may block, to hold a turn open
 
 
-def _parts(role: str, content: str | list[Json] | None) -> Iterator[Part]:
+def _parts(role: str, content: str | list[Json] | None) -> Iterator[RequestPart]:
     if isinstance(content, str):
         content = [{"type": "text", "text": content}] if content else []
     for block in content or []:
         if block["type"] == "text":
-            yield Part(role, block["text"])
+            yield RequestPart(role, block["text"])
         elif block["type"] == "tool_result":
             yield from _parts("tool", block.get("content"))
 
