@@ -1,34 +1,31 @@
 """Learning from past conversations: their turns go through the same capture as live ones."""
 
 import time
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass
+from functools import partial
 
 import anyio
 
 from ..capture.delivery import deliver
 from ..capture.flush import flush_everything
-from ..capture.intake import PreparedTurn, prepare_turn, queue
-from ..capture.turns import Turn
+from ..capture.intake import queue
 from ..context import Context
-from ..curation.catalog import Progress, quietly
+from ..curation.catalog import Progress, quietly, together
 from ..curation.entries import Entry
 from ..curation.reconcile import reconcile
 from ..curation.sync import finish_sync
 from ..errors import NeatMemError
 from ..ledger import learning
 from ..ledger import records as stored_records
-from ..ledger.learning import LearningRun, LearntSpan, LogVersion
-from ..privacy.redaction import Redaction
+from ..ledger.learning import LearningRun, LearntSpan
 from ..transfer.importing import apply_import
 from . import records
+from .batches import Batch, BatchReader
 from .newer import NewerMemories
-from .past import LeftOut, LogEnd, in_order_of_time, turn_id
+from .past import LeftOut, in_order_of_time
 from .runs import active_memories
 from .survey import Survey
 
-# A few seconds of extraction: enough to spread the cost of a commit, and little to wait for after Ctrl-C.
-_BATCH_TURNS = 50
 _DOWNLOAD_POLL_S = 1
 _EMBEDDING_POLL_S = 0.1
 _EMBEDDING_STALL_S = 30  # many times what a batch of vectors takes
@@ -42,92 +39,34 @@ class Learnt:
     rules: list[Entry]
 
 
-@dataclass
-class _Batch:
-    turns: dict[str, tuple[PreparedTurn, LearntSpan]] = field(
-        default_factory=dict
-    )  # by their ids in the logs
-    exhausted: list[LogVersion] = field(default_factory=list)
-    newest_at: float = 0
-
-
-class _Learner:
-    def __init__(self, context: Context, run: LearningRun, newer: NewerMemories) -> None:
-        self._context, self._run, self._newer = context, run, newer
-        self._redactions: dict[str, Redaction] = {}  # of the conversations whose logs are open
-        self._visited: set[Path] = set()
-        self._batch = _Batch()
-        self.turns = 0
-
-    def end_log(self, end: LogEnd) -> None:
-        self._redactions.pop(end.found.log.conversation.id, None)
-        if end.is_exhausted:
-            self._batch.exhausted.append(end.found.version)
-
-    async def take(self, turn: Turn) -> None:
-        span = LearntSpan(turn.messages[0].at, turn.end)
-        is_full = len(self._batch.turns) >= _BATCH_TURNS
-        if is_full or (self._batch.turns and self._newer.lie_between(self._batch.newest_at, span.first_at)):
-            await self.send()
-        prepared = await self._prepare(turn)  # a copy too, for the secrets in it
-        is_copy = turn_id(turn) in self._batch.turns or learning.has_turn(
-            self._context.user_ledger, turn_id(turn)
-        )
-        if not is_copy:
-            self._batch.turns[turn_id(turn)] = (prepared, span)
-            self._batch.newest_at = max(self._batch.newest_at, span.first_at)
-
-    async def send(self) -> None:
-        """Queue the batch and note it as read, in one transaction. Then have it extracted."""
-        batch, self._batch = self._batch, _Batch()
-        context, user_ledger = self._context, self._context.user_ledger
-        kept = []
-        async with context.ledger.transaction() as db:
-            for logged_id, (prepared, span) in batch.turns.items():
-                learning.add_turn(db, user_ledger, logged_id)
-                learning.widen_span(db, self._run, prepared.conversation.id, span)
-                if queue(db, user_ledger, prepared) and prepared.is_kept:
-                    kept.append(prepared)
-            learning.add_logs(db, user_ledger, batch.exhausted)
-        try:
-            for prepared in kept:
-                await self._record(prepared)
-            await self._extract(batch)
-        except anyio.get_cancelled_exc_class():
-            # Left in the outbox, the batch would be sent later with nobody to guard the newer memories.
-            if self._newer.before:
-                with anyio.CancelScope(shield=True):
-                    await self._extract(batch)
-            raise
-        self.turns += len(batch.turns)
-
-    async def _record(self, turn: PreparedTurn) -> None:
-        """A record tells where its conversation left off, so an earlier turn must not be added to its end."""
-        record = stored_records.of_session(self._context.user_ledger, turn.conversation.id)
+async def _queue(context: Context, run: LearningRun, batch: Batch) -> int:
+    """Queue the batch's new turns and note them as read, in one transaction. Returns their number."""
+    user_ledger = context.user_ledger
+    new = [each for logged_id, each in batch.turns.items() if not learning.has_turn(user_ledger, logged_id)]
+    kept = []
+    async with context.ledger.transaction() as db:
+        for logged_id in batch.turns:
+            learning.add_turn(db, user_ledger, logged_id)
+        for turn in new:
+            learning.widen_span(db, run, turn.conversation.id, LearntSpan(turn.at, turn.raw.end))
+            if queue(db, user_ledger, turn) and turn.is_kept:
+                kept.append(turn)
+        learning.add_logs(db, user_ledger, batch.exhausted)
+    for turn in kept:
+        # A record tells where its conversation left off, so an earlier turn must not be added to its end.
+        record = stored_records.of_session(user_ledger, turn.conversation.id)
         if record is None or record.ended_at <= turn.at:
-            await records.note_turn(self._context, turn)
+            await records.note_turn(context, turn)
+    return len(new)
 
-    async def _extract(self, batch: _Batch) -> None:
-        try:
-            await deliver(self._context)
-            await flush_everything(self._context)
-        finally:  # a flush that failed may have extracted a part
-            if batch.turns:
-                await self._newer.put_back(self._context, batch.newest_at)
 
-    async def _prepare(self, turn: Turn) -> PreparedTurn:
-        context, conversation = self._context, turn.conversation
-        if conversation.folder and conversation.folder not in self._visited:
-            self._visited.add(conversation.folder)
-            await context.visit(conversation.folder)
-        if conversation.id not in self._redactions:
-            self._redactions[conversation.id] = await Redaction.of(context.ledger, conversation)
-        # Capture takes each id once for all servers and users of a home, and each may learn the same log.
-        messages = [replace(each, id=f"learnt:{context.user_ledger.id}:{each.id}") for each in turn.messages]
-        redaction = self._redactions[conversation.id]
-        return await prepare_turn(
-            context.user_ledger, context.settings, replace(turn, messages=messages), redaction
-        )
+async def _extract(context: Context, newer: NewerMemories, batch: Batch) -> None:
+    try:
+        await deliver(context)
+        await flush_everything(context)
+    finally:  # a flush that failed may have extracted a part
+        if batch.turns:
+            await newer.put_back(context, batch.newest_at)
 
 
 async def learn(context: Context, found: Survey, progress: Progress = quietly) -> Learnt:
@@ -155,17 +94,23 @@ async def learn(context: Context, found: Survey, progress: Progress = quietly) -
 
 
 async def _learn_turns(context: Context, run: LearningRun, found: Survey, progress: Progress) -> int:
-    learner = _Learner(context, run, await NewerMemories.of(context))
-    for item in in_order_of_time(context, found.selection, found.logs, LeftOut()):
-        progress("Learning", learner.turns, found.turns)
-        await anyio.lowlevel.checkpoint()
-        if isinstance(item, LogEnd):
-            learner.end_log(item)
-        else:
-            await learner.take(item)
-    await learner.send()
+    newer = await NewerMemories.of(context)
+    reader = BatchReader(context, in_order_of_time(context, found.selection, found.logs, LeftOut()), newer)
+    turns = 0
+    await reader.read_ahead()
+    while batch := reader.take():
+        progress("Learning", turns, found.turns)
+        try:
+            turns += await _queue(context, run, batch)
+            await together([partial(_extract, context, newer, batch), reader.read_ahead])
+        except anyio.get_cancelled_exc_class():
+            # Left in the outbox, the batch would be sent later with nobody to guard the newer memories.
+            if newer.before:
+                with anyio.CancelScope(shield=True):
+                    await _extract(context, newer, batch)
+            raise
     await _wait_for_extraction(context, progress)
-    return learner.turns
+    return turns
 
 
 async def _wait_for_extraction(context: Context, progress: Progress) -> None:

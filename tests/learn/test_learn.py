@@ -10,7 +10,7 @@ import pytest
 
 from dsh_neatmem import NeatMemClient, cli
 from dsh_neatmem.errors import Unreachable
-from dsh_neatmem.history import learning
+from dsh_neatmem.history import batches
 from dsh_neatmem.history.logs import DSH
 from dsh_neatmem.history.past import Selection
 from dsh_neatmem.history.survey import survey
@@ -218,7 +218,7 @@ def test_an_interrupted_run_is_finished_by_the_next(plugin, monkeypatch):
         if len(sent) == 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(learning, "_BATCH_TURNS", 3)
+    monkeypatch.setattr(batches, "BATCH_TURNS", 3)
     monkeypatch.setattr(NeatMemClient, "send", interrupted)
     with pytest.raises(Failed):
         learn(plugin)
