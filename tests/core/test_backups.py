@@ -178,13 +178,23 @@ def test_a_replaced_ledger_keeps_the_pauses_and_pins_made_after_the_last_backup(
     assert checks(plugin)["ledger"]["level"] == "ok"
 
 
-def test_a_locked_store_is_called_locked(plugin):
+@pytest.mark.parametrize("content", [b"", b"[]", b'{"version": 1, "users": [{}]}', b"\xff"])
+def test_a_new_ledger_opens_although_the_copy_of_the_choices_is_damaged(plugin, content):
+    plugin.remember(RUFF)
+    file(plugin, "ledger.sqlite").unlink()
+    file(plugin, "choices.json").write_bytes(content)
+    assert plugin.texts() == [RUFF]
+
+
+@pytest.mark.parametrize("locking_mode", ["NORMAL", "EXCLUSIVE"])
+def test_a_locked_store_is_called_locked(plugin, locking_mode):
     plugin.remember(RUFF)
     with closing(sqlite3.connect(file(plugin, "server.sqlite"), isolation_level=None)) as other:
-        other.execute("BEGIN IMMEDIATE")
-        store = checks(plugin)["store"]
-    assert (store["level"], store["finding"]) == ("bad", "locked by another process")
-    assert "Nothing is damaged" in store["remedy"]
+        other.execute(f"PRAGMA locking_mode = {locking_mode}")
+        other.execute("BEGIN EXCLUSIVE")
+        [fault] = [check for check in checks(plugin).values() if check["level"] == "bad"]
+    assert "locked by another process" in fault["finding"]
+    assert "Nothing is damaged" in fault["remedy"]
 
 
 def test_true_deletion_reaches_every_backup_and_keeps_each(plugin):

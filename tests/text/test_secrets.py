@@ -66,7 +66,7 @@ def test_only_the_password_among_a_calls_arguments_is_masked():
 
 def test_a_password_that_is_also_a_word_is_not_masked_elsewhere():
     assert [
-        value for value in ("postgres", "Admin", "changeme", "summer", "123", "8080") if is_telling(value)
+        value for value in ("postgres", "Admin", "changeme", "working", "123", "8080") if is_telling(value)
     ] == []
     assert all(map(is_telling, ("Zebra4471moon", "swordfish", "4471", "芝麻开门")))
 

@@ -2,7 +2,7 @@
 
 from ...errors import Error, NeatMemError
 from ..table import Call
-from .check import RESTORE, Check
+from .check import RESTORE, UNLOCK, Check
 from .installation import check_configuration, check_installation
 from .ledger import check_ledger
 from .memories import check_memories, check_project
@@ -31,17 +31,19 @@ async def examine(call: Call) -> list[Check]:
     except NeatMemError as error:
         remedy = "Start it, check baseUrl and apiKey, or set `server: bundled`."
         if call.settings().server == "bundled":
-            remedy = "If it happens again, quit DSH and run `dsh-neatmem backups restore`."
+            remedy = _remedy_for(str(error), f"If it happens again: {RESTORE}")
         checks.append(Check("server", "bad", str(error), remedy))
     except Error as error:
-        checks.append(Check(stage, "bad", str(error), _remedy_for(str(error))))
+        checks.append(
+            Check(stage, "bad", str(error), _remedy_for(str(error), "Mend that, then run `doctor` again."))
+        )
     return checks
 
 
-def _remedy_for(failure_to_open: str) -> str:
-    """The bundled server tells why it cannot open its store in SQLite's words."""
-    if "locked by another" in failure_to_open:
-        return "Close the program that holds the lock. Nothing is damaged."
-    if "not a database" in failure_to_open or "malformed" in failure_to_open:
+def _remedy_for(failure: str, otherwise: str) -> str:
+    """The bundled server tells what is wrong with its store in SQLite's words."""
+    if "is locked" in failure:
+        return UNLOCK
+    if "not a database" in failure or "malformed" in failure:
         return RESTORE
-    return "Mend that, then run `doctor` again."
+    return otherwise

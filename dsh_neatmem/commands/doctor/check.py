@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 RESTORE = "Quit DSH and run `dsh-neatmem backups restore`."
+UNLOCK = "Close the program that holds the lock. Nothing is damaged."
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ...backups.making import BACKUP_PROBLEM, has_lost_its_memories
 from ...context import Context, embedding_model
 from ...errors import NeatMemError
 from ..common import when
-from .check import RESTORE, Check
+from .check import RESTORE, UNLOCK, Check
 
 _PING_S = 5
 _SEARCH_MODES = {"words": "by words alone", "hybrid": "by words and meaning"}
@@ -42,8 +42,7 @@ async def check_store(context: Context) -> list[Check]:
     if stats is None:
         return []
     if stats.get("locked"):
-        remedy = "Close the program that holds the lock. Nothing is damaged."
-        return [Check("store", "bad", stats["integrity"], remedy)]
+        return [Check("store", "bad", stats["integrity"], UNLOCK)]
     if stats["integrity"] != "ok":
         remedy = "Run `export` to save what can still be read."
         if context.settings.server == "bundled":

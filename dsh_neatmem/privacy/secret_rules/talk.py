@@ -3,17 +3,10 @@
 import re
 
 from ...text.patterns import pattern, word_set
+from ...text.stopwords import STOP_WORDS
 
-_GRAMMAR = word_set("""
-    a about above after all almost already also always an any anything are as at be because been before
-    being below between both but by can cannot could did do does done down each either else enough even
-    ever every everything for from had has have her here his how i if in inside into is it its just kind
-    least less like may me might more most much must my neither never no nor not nothing now of off often
-    on once one only or other our out over per please pretty quite rather same see shall should so some
-    something somewhere still such than that the their them then there these they this those through to
-    too under until up us use very via was way we were what whatever when where whether which while who
-    why will with within without would yet you your
-""")
+_GRAMMAR = STOP_WORDS | word_set("kind like pretty see use way")
+# What people say about a password, rather than what it is.
 _TALK = word_set("""
     absent ask awful bad blank broken case-sensitive check choose clear cleartext common complex
     confidential confirm correct critical default different due easy elsewhere empty enter error expired
@@ -49,8 +42,14 @@ def spoken_length(text: str, start: int) -> int:
     words = clause[0].lower().split()
     if any(word in _GRAMMAR or "'" in word for word in words):
         return 0
-    talk = sum(word in _TALK or (word.count("-") < 2 and bool(_INFLECTED.match(word))) for word in words)
-    return len(clause[0]) if len(clause[0]) >= 4 and talk <= len(words) // 4 else 0
+    talk = [word for word in words if _is_talk(word)]
+    is_mostly_other_words = len(talk) <= len(words) // 4  # a pass phrase may have one by chance
+    return len(clause[0]) if len(clause[0]) >= 4 and is_mostly_other_words else 0
+
+
+def _is_talk(word: str) -> bool:
+    is_joined_phrase = word.count("-") >= 2
+    return word in _TALK or (not is_joined_phrase and bool(_INFLECTED.match(word)))
 
 
 def is_chinese_talk(value: str) -> bool:
