@@ -94,3 +94,16 @@ def _link_if_unchanged(db: sqlite3.Connection, earlier: sqlite3.Row, later: sqli
     is_edited = (earlier_now["doc"], later_now["doc"]) != (earlier["doc"], later["doc"])
     if not is_edited and not links.was_undone(db, earlier["id"], later["id"]):
         links.link(db, earlier_now, later["id"])
+        _pass_on_the_rule(db, earlier_now, later["id"])
+
+
+def _pass_on_the_rule(db: sqlite3.Connection, earlier: sqlite3.Row, later_id: str) -> None:
+    """When the user changes a rule, as with "back to npm", the change is a rule too, however worded."""
+    later = memories.get(db, later_id)
+    is_users_change = later["speaker"] == USER and later["announces_change"]
+    metadata = memories.metadata_of(later)
+    if earlier["kind"] != "rule" or later["kind"] == "rule" or not is_users_change:
+        return
+    if not metadata.get("dsh_confirmed"):  # The plugin marks a kind that the user chose.
+        strength = memories.metadata_of(earlier).get("strength")
+        memories.set_metadata(db, later, metadata | {"kind": "rule", "strength": strength})

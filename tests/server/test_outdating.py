@@ -46,6 +46,19 @@ async def test_statements_that_can_both_hold_both_stay(server, said):
     assert await server.texts(**CURRENT) == list(said)
 
 
+@pytest.mark.parametrize(
+    ("rule", "change"),
+    [
+        ("Always use pnpm.", "We went back to npm."),
+        ("以后都用 yarn", "我们改用 pnpm 了"),
+    ],
+)
+async def test_the_users_change_of_a_rule_is_a_rule(server, rule, change):
+    await server.say(rule, change)
+    assert await server.links() == [(rule, change)]
+    assert (await server.memory(change))["metadata"]["kind"] == "rule"
+
+
 async def test_a_change_back_is_a_new_memory_at_the_end_of_the_chain(server):
     await server.say("We use npm.", "We use pnpm.", "We use npm. ")
     assert await server.links() == [("We use npm.", "We use pnpm."), ("We use pnpm.", "We use npm.")]

@@ -39,6 +39,21 @@ def test_plain_values_contradict_only_if_a_model_finds_them_of_one_kind(closenes
     assert contradicts("The theme is blue.", "The theme is green.", lambda *_: closeness) == expected
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "expected"),
+    [
+        ("We use pnpm now.", "back to npm, pnpm broke CI", True),
+        ("We use pnpm.", "Reverted to npm.", True),
+        ("我们用 pnpm", "换回 npm 吧", True),
+        ("The DB is called otter.", "no wait the DB is called beaver", True),
+        ("端口是 3000", "说错了，端口是 3001", True),
+        ("We use pnpm.", "back to work", False),
+    ],
+)
+def test_taking_something_back_is_a_change(earlier, later, expected):
+    assert outdates(later, earlier) == expected
+
+
 def test_a_list_or_a_document_is_not_outdated_by_a_change_of_one_line():
     assert not outdates("PORT=9090", "PORT=8080\nHOST=example.com")
     assert not outdates("The port is 81.", "The port is 80. " + "More is said here. " * 3)

@@ -45,6 +45,11 @@ _CHINESE_CHANGE = "改|换|調整|调整|升级|升|降级|降|迁移|迁|切换
 _REWRITES = [
     (r"^(?:(?:please\ )?remember(?:\ that)?|note(?:\ that|:)|请?记住)[,:\ ]*", ""),
     (r"^(?:no|correction|update|不对|不是|更正)[,:]\ *", " now "),
+    # An interjection that takes something back needs no comma.
+    (r"^(?:(?:no+\ wait|wait\ no|nope|nah|oops|my\ bad|scratch\ that)\b|等等|[说搞记]错了)[,:\ ]*", " now "),
+    (r"^(?:(?:we|let's|i)(?:'re|\ are|'m)?\ )?(?:go(?:ing)?\ |went\ )?back\ to\b", " become "),
+    (r"\b(?:revert(?:ed|ing)?|roll(?:ed|ing)?\ back)\ to\b|[改换退切用]回到?", " become "),
+    (r"\bback\ become\b", " become "),
     (r"\b(?:i|we)(?:'d|\ would)?\ (?:want|like|need)\ you\ to\b", " "),
     (r"\b(?:make\ sure|ensure|be\ sure)(?:\ to)?\b", " "),
     (r"\b(?:from\ now\ on|going\ forward|moving\ forward)\b,?|以后|今后|从现在开始", " now "),
