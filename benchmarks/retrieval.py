@@ -1,4 +1,7 @@
-"""What the bundled server finds, beside real NeatMem and plain BM25: `python -m benchmarks.retrieval`."""
+"""Everyday memory over REST, beside real NeatMem and plain BM25: `python -m benchmarks.retrieval`.
+
+It goes straight to the servers. For what a turn of DSH gets, see benchmarks/quality.py.
+"""
 
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -10,13 +13,15 @@ from statistics import mean
 import fake_server
 from benchmarks.plugin.report import print_table
 from benchmarks.server.rivals import NEATMEM_CAVEAT, Client, PlainBm25, our_embedder
-from benchmarks.server.suites import CASE_SETS, THRESHOLD, cases, holds, locomo, recall
+from benchmarks.server.suites import CASE_SETS, THRESHOLD, cases, holds, locomo, recall, talk
+from fake_server.embed.defaults import CROSS_ENCODER
 from rigs.real_neatmem import RealNeatMem
 from rigs.reference import ReferenceServer
 
 
 def systems(stack, suites):
     """By name, a function from a suite and a query to the top hits at any score."""
+    fake_server.fetch_model(f"{fake_server.DEFAULT_MODEL},{CROSS_ENCODER}")
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     neatmem = stack.enter_context(RealNeatMem(embed=cache(our_embedder())))
     theirs = Client(neatmem.url)
@@ -64,7 +69,8 @@ def measure(search, suites, *, unrelated):
 
 
 def main():
-    sets = {"LoCoMo, last five": locomo(held_out=True)} | {n: [cases(n, held_out=True)] for n in CASE_SETS}
+    sets = {"LoCoMo, last five": locomo(held_out=True), "talk.zh": [talk("talk.zh", held_out=True)]}
+    sets |= {name: [cases(name, held_out=True)] for name in CASE_SETS}
     header = [
         "System",
         "Recall at 5",
