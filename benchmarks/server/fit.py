@@ -18,7 +18,7 @@ from benchmarks.server import scenes
 from benchmarks.server.regression import fit_bearing, fit_choice
 from benchmarks.server.scenes import UNLABELLED, Example
 from fake_server.search import weights
-from fake_server.search.ranking import THRESHOLD_ODDS, TRUSTED, Model, weighed
+from fake_server.search.ranking import THRESHOLD_ODDS, TRUSTED, WeightSets, weighed
 from rigs import run
 
 FALSE_RECALL = 0.035  # of unrelated prompts, at the default threshold
@@ -132,12 +132,12 @@ def fit_hearsay(cases: list[Case], names: list[str]) -> dict[str, float]:
     return fitted | {"one": fitted["one"] + THRESHOLD_ODDS - cut}
 
 
-def fit(examples: list[Example], signs: dict[str, str]) -> Model:
+def fit(examples: list[Example], signs: dict[str, str]) -> WeightSets:
     names = {part: text.split() for part, text in signs.items()}
     own = _only(examples, hearsay=False)
     hearsay = _only([each for each in examples if each.group.startswith(_OF_WORK)], hearsay=True)
     merit = fit_merit(own, names["merit"])
-    return Model(
+    return WeightSets(
         merit,
         fit_own(_cases(own, merit, names["bearing"]), names["bearing"]),
         fit_hearsay(_cases(hearsay, merit, names["hearsay"]), names["hearsay"]),

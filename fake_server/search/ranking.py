@@ -48,7 +48,7 @@ _TIE_BREAK = 0.01
 
 
 @dataclass(frozen=True)
-class Model:
+class WeightSets:
     """The three sets of weights, for search with vectors or for search by words alone."""
 
     merit: Weights
@@ -58,8 +58,8 @@ class Model:
 
 @dataclass(frozen=True)
 class Ranking:
-    with_meaning: Model
-    by_words: Model
+    with_meaning: WeightSets
+    by_words: WeightSets
 
     def merit(self, signs: Signs) -> Floats:
         """Higher is better."""
@@ -123,4 +123,4 @@ def _least_odds(signs: Signs, query: Query) -> Floats:
     return np.where(has_all, least, -np.inf)
 
 
-FITTED = Ranking(Model(**weights.WITH_MEANING), Model(**weights.BY_WORDS))
+FITTED = Ranking(WeightSets(**weights.WITH_MEANING), WeightSets(**weights.BY_WORDS))

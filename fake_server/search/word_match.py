@@ -23,7 +23,7 @@ _PAIR_IS_WORD = 0.4
 _CONTEXT_WORTH = 0.5
 
 
-class _Found(NamedTuple):
+class _TermMatch(NamedTuple):
     term: Term
     worth: float
     slots: Slots
@@ -42,14 +42,14 @@ class WordMatch:
             return slots[visible[slots]]
 
         size = np.count_nonzero(visible) + _PRIOR_MEMORIES
-        found: list[_Found] = []
+        found: list[_TermMatch] = []
         self.total = 1e-9
         for term in query.terms:
             slots = having(words.token(term.text))
             worth = term.weight * _rarity(len(slots), int(size))
             if len(slots) or not term.optional:
                 self.total += worth
-                found.append(_Found(term, worth, slots))
+                found.append(_TermMatch(term, worth, slots))
             elif term.weight == PAIR:
                 self.total += worth * _PAIR_IS_WORD
         specific = [each for each in found if each.term.text in query.specific]
