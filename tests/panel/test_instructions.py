@@ -164,9 +164,11 @@ def test_a_conflict_shows_every_field_that_differs_and_keeps_the_chosen_side_of_
         [f"Text{SHORT}{TABS}", "AppliesWhen: reviewingWhen: coding", "Tagsoldtheirs"]
     )
     box.get_by_role("radio", name=SHORT).check()
+    box.get_by_role("textbox", name="Tags").fill("typed since")
+    box.get_by_role("radio", name="When: coding").check()
     press(box, "Save what is chosen")
     expect(box).to_have_count(0)
-    assert saved(store, "content", "when", "tags") == [(SHORT, "reviewing", ["theirs"])]
+    assert saved(store, "content", "when", "tags") == [(SHORT, "coding", ["typed since"])]
 
 
 def test_escape_during_a_save_that_then_conflicts_drops_nothing(visit, store):

@@ -9,6 +9,7 @@ from ...errors import InputError, NeatMemError
 from ...history import records
 from ...history.runs import find_learnt
 from ...ledger.conversations import known, recent
+from ...ledger.projects import known_projects, linked_owners
 from ...model.records import ConversationRecord
 from ...model.scopes import project_name
 from ...recall.gather import open_conversation
@@ -16,35 +17,34 @@ from ..backend import EVERYTHING, Backend
 from .common import PageSize, project_option, project_view
 from .table import Json, get, post
 
-_CONVERSATIONS_READ = 500  # for their folders; older projects are still found by their memories
-
 
 @get("projects")
 async def projects(backend: Backend) -> list[Json]:
-    """Those with memories, and those of recent conversations. `owners` starts with the present id."""
+    """Those that were visited or have memories. `owners` has its own id, then those that it also sees."""
     context = await backend.context()
     active = None
     with suppress(NeatMemError):  # the ledger knows most of them
         backend.probe.require_answers()
         active = await counts.active_by_owner(context)
-    folders = {each.folder for each in recent(context.user_ledger, _CONVERSATIONS_READ) if each.folder}
-    found = {context.view(folder).project for folder in folders}
-    met = {owner for owners in found for owner in owners}
-    stored = counts.kept_owners(context).union(active or ())
-    found |= {(owner,) for owner in stored if project_name(owner) and owner not in met}
+    visited = {row.owner for row in known_projects(context.ledger)}
+    every = visited.union(counts.kept_owners(context), active or ())
+    seen_by = {owner: linked_owners(context.ledger, owner) for owner in every if project_name(owner)}
+    # An id that a project had before is part of that project, and no project of its own.
+    former = {other for owner in visited for other in seen_by.get(owner, ())} - visited
+    found = [(owner, *others) for owner, others in seen_by.items() if owner not in former]
     return [
         {
             "name": project_name(owners[0]),
             "owners": owners,
             "count": None if active is None else sum(active.get(owner, 0) for owner in owners),
         }
-        for owners in sorted(filter(None, found), key=lambda owners: owners[0].casefold())
+        for owners in sorted(found, key=lambda owners: owners[0].casefold())
     ]
 
 
 @get("project/opening")
 async def opening(backend: Backend, session: str = "", folder: str = "") -> Json | None:
-    """The project to show first: that of the host's open conversation, else of the latest, else any."""
+    """The project to show first: the open conversation's, else the latest one's, else the largest."""
     context = await backend.context()
     open_in_host = known(context.user_ledger, session)
     folders = [
@@ -54,9 +54,8 @@ async def opening(backend: Backend, session: str = "", folder: str = "") -> Json
     ]
     for each in filter(None, folders):
         return project_option(context, each)
-    for each_project in await projects(backend):
-        return {"value": " ".join(each_project["owners"]), "label": each_project["name"]}
-    return None
+    largest = max(await projects(backend), key=lambda each: each["count"] or 0, default=None)
+    return largest and {"value": " ".join(largest["owners"]), "label": largest["name"]}
 
 
 @get("project/briefing")

@@ -81,7 +81,9 @@ export function chooseBetween({ opened, mine, theirs, sets }) {
   function chosen() {
     const fields = mine()
     for (const [aspect, radio] of takesTheirs) {
-      if (radio.checked) for (const name of aspect.names) fields[name] = theirs[name]
+      // What was typed since the choice was shown is newer than both sides.
+      if (!radio.checked || differ(aspect, fields, shown)) continue
+      for (const name of aspect.names) fields[name] = theirs[name]
     }
     return fields
   }
