@@ -229,9 +229,10 @@ def fault_run(
         run.settle()
         server = server or stack.enter_context(ReferenceServer(home.path / "neatmem"))
         with connect(server.url) as http:
-            held = arrival.held_messages(http)
+            is_bundled = isinstance(server, ReferenceServer)
+            held = arrival.held_in_store(server.data_dir) if is_bundled else arrival.held_messages(http)
             run.outcome.unextracted = arrival.unextracted(http, held)
-            run.outcome.held = arrival.with_texts(http, run.outcome.said, held)
+            run.outcome.held = arrival.with_texts(http, run.outcome.said, held) if is_bundled else held
     return run.outcome
 
 

@@ -1,10 +1,13 @@
 """Comparing what was said in a host with what a server holds."""
 
+import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -36,14 +39,20 @@ def held_messages(http: httpx.Client) -> list[dict[str, Any]]:
     return held
 
 
-def with_texts(http: httpx.Client, said: Sequence[Said], held: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The bundled server keeps only the digest of most messages, and by that it knows one that is sent again.
+def held_in_store(folder: Path) -> list[dict[str, Any]]:
+    """Like `held_messages`, for the bundled server, which lists only the messages whose text it has kept."""
+    sql = "SELECT message_id, agent_id, run_id, role, event_at FROM whole_messages ORDER BY seq"
+    with closing(sqlite3.connect(folder / "server.sqlite")) as store:
+        store.row_factory = sqlite3.Row
+        return [dict(row) for row in store.execute(sql)]
 
-    So all that was said is sent again, and the server's answer tells which held message each one is.
+
+def with_texts(http: httpx.Client, said: Sequence[Said], held: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The bundled server knows a message again by its digest, and answers with the id that it gave it.
+
+    So all that was said is sent again, which tells what each held message said.
     """
-    texts = {each["message_id"]: each["content"] for each in held if each["content"]}
-    if len(texts) == len(held):
-        return held
+    texts = {}
     for agent, run in {(each["agent_id"], each["run_id"]) for each in held}:
         times_said = Counter((each.role, each.text) for each in said if each.session == run)
         again = [

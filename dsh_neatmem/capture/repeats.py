@@ -9,7 +9,9 @@ from ..text import sentences
 from ..text.similar import repeats, words
 from .turns import Said
 
-# Both only bound the work on a long answer: a repeat shares most of its words with its source.
+# These only bound the work on a long answer. A repeat has all its words from its source, but for an
+# opening such as "According to my memory".
+_LEAST_SHARED = 1 / 3
 _TEXTS_COMPARED = 8
 _TEXTS_PER_WORD = 50
 
@@ -25,11 +27,13 @@ class _KnownTexts:
                     self._by_word[word].append(known)
 
     def has(self, sentence: str) -> bool:
+        its_words = words(sentence)
         shared_words: Counter[str] = Counter()
-        for word in words(sentence):
+        for word in its_words:
             shared_words.update(self._by_word.get(word, [])[-_TEXTS_PER_WORD:])
-        nearest = sorted(shared_words, key=lambda known: (-shared_words[known], len(known)))
-        return any(repeats(sentence, known) for known in nearest[:_TEXTS_COMPARED])
+        close = [known for known, count in shared_words.items() if count >= len(its_words) * _LEAST_SHARED]
+        close.sort(key=lambda known: (-shared_words[known], len(known)))
+        return any(repeats(sentence, known) for known in close[:_TEXTS_COMPARED])
 
 
 def without_repeats(messages: Sequence[Said], recalled: Iterable[str]) -> list[Said]:
