@@ -70,30 +70,31 @@ def value_of(label: re.Match[str], kind: NameKind) -> tuple[int, int] | None:
         value = trimmed(match["bare"]) if match["bare"] else match[match.lastgroup or ""]
         if is_placeholder(value) or _is_only_a_name(value) or (lead + label[0]).endswith(value):
             return None
-        if _is_the_next_name(joined, match):
+        if _is_the_next_name(link, joined[0], match[0]):
             return None
-        if length := _secret_length(label, kind, joined, match, value):
+        if length := _secret_length(label, kind, link, match, value):
             return _whole_value(match, length)
         if link is ASSIGNED:
             return None
     return None
 
 
-def _is_the_next_name(joined: re.Match[str], match: re.Match[str]) -> bool:
+def _is_the_next_name(link: re.Pattern[str], joint: str, value: str) -> bool:
     """The next key of a YAML mapping, or the label's second half, as in "AccessKey Secret: …"."""
-    if "\n" in joined[0]:
-        return match[0].endswith(":")
-    return joined.re is BESIDE and bool(re.match(r"(?i:secret|id|key|token)[:=]", match[0]))
+    if "\n" in joint:
+        return value.endswith(":")
+    return link is BESIDE and bool(re.match(r"(?i:secret|id|key|token)[:=]", value))
 
 
 def _secret_length(
-    label: re.Match[str], kind: NameKind, joined: re.Match[str], match: re.Match[str], value: str
+    label: re.Match[str], kind: NameKind, link: re.Pattern[str], match: re.Match[str], value: str
 ) -> int:
-    is_beside = joined.re is BESIDE
-    is_flag = is_beside and joined[0] == " " and bool(_FLAG.search(before(label.string, label.start(), 40)))
-    is_tight = not joined[0].endswith(" ")
+    joint = label.string[label.end() : match.start()]
+    is_beside = link is BESIDE
+    is_flag = is_beside and joint == " " and bool(_FLAG.search(before(label.string, label.start(), 40)))
+    is_tight = not joint.endswith(" ")
     is_variable = is_tight and label[0].isupper() and kind != "code"  # as in API_TOKEN=…
-    if (joined.re is ASSIGNED or is_flag) and (kind in ("password", "key") or is_variable):
+    if (link is ASSIGNED or is_flag) and (kind in ("password", "key") or is_variable):
         if kind != "password" and len(value) < _SHORTEST_KEY:
             return 0
         return _assigned_length(value, match, tight=is_tight)
