@@ -1,7 +1,8 @@
-"""Fixed phrases that frame a statement: they join it to the talk around it, and say nothing of their own."""
+"""Fixed phrases that frame a statement: "by the way", "remember that", "for now" and their kin."""
 
 from dsh_neatmem.text.cues import is_worded_as_rule
 from dsh_neatmem.text.patterns import pattern
+from fake_server.extract import grammar
 from fake_server.text.terms import meaningful
 
 _OPENERS = pattern(r"""
@@ -21,6 +22,11 @@ ASIDE = pattern(r"""
       | oh,?\ and\b | p\.?s[.:\ ] | (?:^|(?<=[,.;!?]\ )|and\ )also\b
       | also(?=,|\ (?:always|never|don['’]?t|do\ not|we|i|please|no|all|use)\b))
   | 另外|对了|还有[，,]|顺便|记[住得]|今后|(?<![\u3400-\u9fff])以后
+""")
+# Those of the above that a document would not have.
+ASIDE_AFTER_PASTE = pattern(r"""
+    \b(?:btw|by\ the\ way|oh,?\ and|one\ more\ thing|from\ now\ on|going\ forward)\b
+  | (?:^|(?<=[.!?]\ ))(?:also|p\.?s)\b | \b(?-i:Also), | 另外|对了|顺便|今后|(?<![\u3400-\u9fff])以后
 """)
 _REMEMBER = pattern(r"""
     (?:^|(?<=[,;:，；：]))\s*
@@ -49,35 +55,8 @@ _FOR_NOW = pattern(r"""
   | \b(?:in|for)\ this\ (?:pr|task|change|commit|fix|step|ticket)\b | 暂时|暫時|这次|^先[别不]
 """)
 _PLEASE = pattern(r"\b(?:please|pls|help\ me|(?:can|could)\ you)\b|[，,]\s*(?:请|帮我|麻烦|给我|推荐)")
-_OPEN_QUESTION = pattern(r"\b(?:what|which)\b|^(?:where|who|when|how)\b|什么|哪|多少|多久|怎么|几|谁")
-_WHICH = pattern(r"\b(?:which|prefer\w*|pick|choose)\b|哪|选|倾向")
-_SPEAKER = pattern(r"(?:i|we|my|our|always|never)\b|我|咱|以后|今后")
-_PRONOUN = pattern(r"\b(?:it|them)\b|它")
-_POINTS_AHEAD = pattern(r"\b(?:these|following|below)\b|以下|如下|下列|下面|这些")
 _SUPPOSES = pattern(r"(?:suppose|supposing|imagine|pretend|hypothetically|let['’]?s\ say)\b|假设|假装|设想")
 _STILL = pattern(r"\b(?:still|same|no\ (?:change|difference|improvement))\b|还是|仍然|依然|依旧|没有?变化")
-_LEANS_BACK = pattern(r"""
-    (?:it|its|they|them|their|he|she|his|her|that|these|those|which|but|because|so|otherwise|unless|except
-       |then|both|this(?!\ (?:repo|project|codebase|team)))\b
-  | [它他她]|这(?!个?(?:项目|仓库))|那|因为|所以|但是|不过|否则|不然|除非|除了
-""")
-_QUALIFIES = pattern(r"""
-    (?:it(?:['’]?s|\ is)(?=.{0,50}$)|but|because|otherwise|unless|except|only\ (?:if|when))\b
-  | 因为|但是?|不过|否则|不然|除[非了]
-""")
-_EARLY_PRONOUN = pattern(r"""
-    (?:from\ now\ on,?\ |going\ forward,?\ |please\ |i(?:\ want|'d\ like)\ you\ to\ )*
-    (?:[\w']+\ ){0,3}(?:them|they|their|it(?!'s|\ is)|(?:do|use)\ (?:that|this|so)(?=\W*$|\ again))\b
-  | (?:[\w']+\ ){4}them\W*$ | .{0,8}(?:它|这样|这么|那样)
-""")
-_SCOPE = pattern(
-    r"(?:only\ )?(?:for|in|on|about|regarding)(?:\ [\w/-]+){1,4}(?:\ only)?[.:]?|(?:关于|对于)[^，,]+"
-)
-_SUBORDINATE = pattern(r"""
-    (?:if|when(?:ever)?|while|before|after|once|unless|until|for|in|on|at|with|from|to|every|each
-  | any\ ?time)\b
-  | 如果|要是|假如|当|在|对于|每|.*(?:[前后时里中]|的话|的时候)[，,\s]*$
-""")
 
 
 def without_opener(sentence: str) -> str:
@@ -94,7 +73,7 @@ def asked_to_remember(sentence: str) -> str | None:
     if cue is None:
         return None
     # "Remember the outage?" asks, where "Can you remember that…?" tells.
-    if is_question(sentence) and not ("you" in cue[0].lower() and "that" in cue[0]):
+    if grammar.is_question(sentence) and not ("you" in cue[0].lower() and "that" in cue[0]):
         return None
     before, after = sentence[: cue.start()], sentence[cue.end() :]
     if meaningful(before) and meaningful(after):
@@ -102,10 +81,6 @@ def asked_to_remember(sentence: str) -> str | None:
     if meaningful(after):
         return after.rstrip("? ")
     return before.rstrip(" ,;，；") if meaningful(before) else ""
-
-
-def is_question(sentence: str) -> bool:
-    return sentence.rstrip(" *)）").endswith(("?", "？"))
 
 
 def announces_change(sentence: str) -> bool:
@@ -135,55 +110,9 @@ def says_please(sentence: str) -> bool:
     return bool(_PLEASE.search(sentence))
 
 
-def is_open_question(question: str) -> bool:
-    """Whether it asks for more than a yes or a no."""
-    return bool(_OPEN_QUESTION.search(question))
-
-
-def asks_which(question: str) -> bool:
-    return bool(_WHICH.search(question))
-
-
-def opens_with_speaker(clause: str) -> bool:
-    return bool(_SPEAKER.match(clause))
-
-
-def has_pronoun(text: str) -> bool:
-    return bool(_PRONOUN.search(text))
-
-
-def points_ahead(sentence: str) -> bool:
-    """Whether it speaks of what comes after it: "Never do any of these."."""
-    return bool(_POINTS_AHEAD.search(sentence))
-
-
 def supposes(sentence: str) -> bool:
     return bool(_SUPPOSES.match(sentence))
 
 
 def says_still(sentence: str) -> bool:
     return bool(_STILL.search(sentence))
-
-
-def leans_back(sentence: str) -> bool:
-    """Whether it opens with a word that points to the sentence before."""
-    return bool(_LEANS_BACK.match(sentence))
-
-
-def qualifies(sentence: str) -> bool:
-    """Whether it gives the reason for the sentence before, or an exception to it."""
-    return bool(_QUALIFIES.match(sentence))
-
-
-def lacks_subject(sentence: str) -> bool:
-    """Whether a pronoun stands for the thing that it is about: "Always end them with _x"."""
-    return bool(_EARLY_PRONOUN.match(sentence))
-
-
-def is_scope(sentence: str) -> bool:
-    return bool(_SCOPE.fullmatch(sentence))
-
-
-def is_subordinate(clause: str) -> bool:
-    """Whether the clause only sets a condition or a scope for the next one."""
-    return bool(_SUBORDINATE.match(clause))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from dsh_neatmem.text.characters import has_han
 from dsh_neatmem.text.patterns import pattern
-from fake_server.extract import cues, options, packing, picks
+from fake_server.extract import cues, grammar, options, packing, picks
 from fake_server.extract.message import UserMessage
 from fake_server.extract.options import Question
 from fake_server.extract.parts import lines_of, parts_of
@@ -72,7 +72,7 @@ def with_decision(message: UserMessage, previous_reply: str, task: str, judge: J
 
 
 def _may_decide(piece: Piece) -> bool:
-    if piece.use in (Use.FORGETTING, Use.PRETENCE) or cues.is_question(piece.text):
+    if piece.use in (Use.FORGETTING, Use.PRETENCE) or grammar.is_question(piece.text):
         return False
     return _is_decision(piece) or _is_short(_first_clause(piece.text))
 
@@ -99,7 +99,7 @@ def _can_be_reason(piece: Piece) -> bool:
         return not cues.is_standing(piece.text) and not piece.is_set_off
     if piece.use in (Use.FACT, Use.ACCOUNT):
         return not piece.is_set_off
-    is_statement = piece.chances.likeliest in (Label.REMARK, Label.PROBLEM) or cues.leans_back(piece.text)
+    is_statement = piece.chances.likeliest in (Label.REMARK, Label.PROBLEM) or grammar.leans_back(piece.text)
     return is_statement and piece.use in (Use.TASK, Use.NONE)
 
 
@@ -115,7 +115,7 @@ def _answer(piece: Piece, question: Question, task: str, judge: Judge) -> _Choic
         return None
     if named := picks.by_name(_first_clause(piece.text), question.options):
         return _named(piece, named, question, subject)
-    if question.options or cues.is_open_question(question.text):
+    if question.options or grammar.is_open_question(question.text):
         is_answer = _is_decision(piece) or _is_bare_value(piece)
         if is_answer and judge.chance(question.text, Label.INQUIRY) >= _INQUIRY:
             return _Choice(_without_refusal(piece.text), subject)
@@ -125,7 +125,7 @@ def _answer(piece: Piece, question: Question, task: str, judge: Judge) -> _Choic
 
 def _named(piece: Piece, named: list[str], question: Question, subject: str) -> _Choice:
     # "Remove it" means nothing without the whole question, refused option and all.
-    if not question.subject and cues.has_pronoun(_first_clause(piece.text)):
+    if not question.subject and grammar.has_pronoun(_first_clause(piece.text)):
         return _Choice(piece.text, question.text)
     is_only_its_name = len(named) == 1 and meaningful(piece.text) < meaningful(named[0])
     if is_only_its_name and question.subject:
@@ -176,7 +176,7 @@ def _own_choice(piece: Piece, previous_reply: str, task: str, judge: Judge) -> _
 def _names_another(piece: Piece) -> bool:
     """Whether a refusal goes on to name something, as against "no, that won't work"."""
     choice = _without_refusal(piece.text)
-    return bool(topical(choice)) and not cues.leans_back(choice) and not _NO.match(choice)
+    return bool(topical(choice)) and not grammar.leans_back(choice) and not _NO.match(choice)
 
 
 def _proposal_in(reply: str, judge: Judge) -> str:

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dsh_neatmem.text.cues import is_worded_as_rule, speaks_of_the_user
-from fake_server.extract import cues
+from fake_server.extract import cues, grammar
 from fake_server.extract.sorting import Piece, Use
-from fake_server.judge.labels import FACTS, INFORMATIVE, LASTING, RULES, Label
+from fake_server.judge.labels import FACTS, INFORMATIVE, LASTING, RULES, TASKS, Label
 from fake_server.text.terms import topical
 
 # Set on the tuning part of the real conversations. People tack a rule on at the end, so less is asked there.
@@ -29,32 +29,30 @@ _TELLING_TERMS = 3
 
 
 def reconsidered(pieces: Sequence[Piece], *, has_error: bool) -> list[Piece]:
-    """The pieces, with each doubtful rule or fact taken as part of the task."""
-    tasks = [position for position, piece in enumerate(pieces) if piece.use is Use.TASK]
-    has_problem = has_error or any(pieces[at].chances.likeliest is Label.PROBLEM for at in tasks)
-    if not has_error and all(pieces[at].chances.likeliest is Label.QUESTION for at in tasks):
+    """The pieces, each in the light of the others."""
+    tasks = [piece.chances.likeliest for piece in pieces if piece.use is Use.TASK]
+    if has_error or any(task is not Label.QUESTION for task in tasks):
+        pieces = _within_task(pieces, has_problem=has_error or Label.PROBLEM in tasks)
+    else:
         pieces = [replace(piece, use=Use.ACCOUNT) if _tells_something(piece) else piece for piece in pieces]
-    if len(pieces) >= _LONG_MESSAGE:
-        pieces = [replace(piece, use=Use.FACT) if _is_rule_in_passing(piece) else piece for piece in pieces]
-    if not tasks and not has_error:
-        return list(pieces)
+    if len(pieces) < _LONG_MESSAGE:
+        return pieces
+    return [replace(piece, use=Use.FACT) if _is_rule_in_passing(piece) else piece for piece in pieces]
+
+
+def _within_task(pieces: Sequence[Piece], *, has_problem: bool) -> list[Piece]:
+    tasks = [position for position, piece in enumerate(pieces) if piece.use is Use.TASK]
     settled = []
     for position, piece in enumerate(pieces):
-        is_after_task = all(at < position for at in tasks)
-        if piece.use is Use.RULE:
-            is_doubtful = _is_doubtful_rule(piece, is_after_task=is_after_task)
-        elif piece.use is Use.FACT:
-            is_doubtful = _is_doubtful_fact(
-                piece, has_problem=has_problem, follows_task=position - 1 in tasks
-            )
-        else:
-            is_doubtful = False
-        if is_doubtful:
-            settled.append(replace(piece, use=Use.TASK))
+        if _is_doubtful_rule(piece, is_after_task=all(at < position for at in tasks)):
+            use = Use.FACT if piece.chances.of(*FACTS) > piece.chances.of(*TASKS) else Use.TASK
+        elif _is_doubtful_fact(piece, has_problem=has_problem, follows_task=position - 1 in tasks):
+            use = Use.TASK
         elif has_problem and _is_passing_taste(piece):
-            settled.append(replace(piece, use=Use.ACCOUNT))
+            use = Use.ACCOUNT
         else:
-            settled.append(piece)
+            use = piece.use
+        settled.append(replace(piece, use=use))
     return settled
 
 
@@ -68,7 +66,7 @@ def as_not_acted_on(pieces: Sequence[Piece]) -> list[Piece]:
     if len(pieces) != 1:
         return list(pieces)
     [piece] = pieces
-    if piece.use not in (Use.TASK, Use.NONE) or cues.is_question(piece.text):
+    if piece.use not in (Use.TASK, Use.NONE) or grammar.is_question(piece.text):
         return [piece]
     if piece.chances.of(Label.REQUEST, Label.QUESTION) >= _LONE_REQUEST:
         return [piece]
@@ -81,9 +79,9 @@ def as_not_acted_on(pieces: Sequence[Piece]) -> list[Piece]:
 def _may_be_task(piece: Piece) -> bool:
     if piece.subject or cues.announces_change(piece.text):
         return False
-    if piece.use is Use.RULE:
-        return _is_doubtful_rule(piece, is_after_task=False)
-    return piece.use is Use.FACT and _is_doubtful_fact(piece, has_problem=True, follows_task=False)
+    if _is_doubtful_rule(piece, is_after_task=False):
+        return True
+    return _is_doubtful_fact(piece, has_problem=True, follows_task=False)
 
 
 def _is_rule_in_passing(piece: Piece) -> bool:
@@ -106,17 +104,15 @@ def _is_passing_taste(piece: Piece) -> bool:
 
 
 def _is_doubtful_rule(piece: Piece, *, is_after_task: bool) -> bool:
-    if piece.is_set_off or cues.is_outright(piece.text):
+    if piece.use is not Use.RULE or piece.is_set_off or cues.is_outright(piece.text):
         return False
     return piece.chances.of(*LASTING) < (_RULE_AFTER_TASK if is_after_task else _RULE_WITHIN_TASK)
 
 
 def _is_doubtful_fact(piece: Piece, *, has_problem: bool, follows_task: bool) -> bool:
-    if piece.is_set_off or speaks_of_the_user(piece.text):
+    if piece.use is not Use.FACT or piece.is_set_off or speaks_of_the_user(piece.text):
         return False
-    if piece.chances.of(*RULES) > piece.chances.of(*FACTS):
-        return piece.chances.of(*LASTING) < _RULE_WITHIN_TASK
     # "It has seven columns" is about whatever the task named.
-    if follows_task and cues.leans_back(piece.text):
+    if follows_task and grammar.leans_back(piece.text):
         return True
     return has_problem and piece.chances.of(*INFORMATIVE) < _FACT_BESIDE_PROBLEM

@@ -8,12 +8,13 @@ from functools import lru_cache
 from dsh_neatmem.text.characters import HAN
 from dsh_neatmem.text.machine import names_error
 from dsh_neatmem.text.structure import Form, Line
-from fake_server.extract import cues, lifetimes, packing
+from fake_server.extract import cues, grammar, lifetimes, packing
+from fake_server.extract.clauses import sort_sentence
 from fake_server.extract.doubts import reconsidered
 from fake_server.extract.lists import sort_list
 from fake_server.extract.parts import COLONS, Part, lines_of, parts_of, sentences_of
 from fake_server.extract.pasted import own_lines
-from fake_server.extract.sorting import Piece, Use, as_lasting, sort_sentence
+from fake_server.extract.sorting import Piece, Use, as_lasting
 from fake_server.judge.judge import Judge
 from fake_server.judge.labels import Label
 
@@ -53,16 +54,18 @@ def read_message(message: str, judge: Judge) -> UserMessage:
     lines = _without_pasted_settings(lines_of(message))
     own = own_lines(lines, judge)
     pieces = _sort_parts(parts_of(own), judge)
-    if not any(piece.use in (Use.PRETENCE, Use.FORGETTING) for piece in pieces):
+    has_handover = any(piece.chances.likeliest is Label.HANDOVER for piece in pieces)
+    hands_over_text = has_handover and [line.text for line in own] != [line.text for line in lines]
+    # A text to be corrected may say anything, so only a paragraph after it can be the user's again.
+    may_end_in_aside = not hands_over_text or _ends_in_own_paragraph(lines, own)
+    if may_end_in_aside and not any(piece.use in (Use.PRETENCE, Use.FORGETTING) for piece in pieces):
         pieces += _closing_aside(lines, pieces, judge)
     error = _error_in(lines)
     pieces = reconsidered(pieces, has_error=bool(error))
-    has_handover = any(piece.chances.likeliest is Label.HANDOVER for piece in pieces)
-    is_cut = [line.text for line in own] != [line.text for line in lines]
     return UserMessage(
         pieces,
         error,
-        hands_over_text=has_handover and is_cut,
+        hands_over_text=hands_over_text,
         is_rejection=any(map(_rejects, pieces[:_REACTING_PIECES])),
     )
 
@@ -121,26 +124,31 @@ def _as_one(earlier: Piece, sentence: str, later: Piece) -> Piece | None:
     text = packing.joined([earlier.text, sentence])
     if len(text) > packing.PASSAGE_CHARS or later.use in (Use.PRETENCE, Use.FORGETTING):
         return None
-    if later.use is Use.RULE and cues.lacks_subject(later.text):
+    if later.use is Use.RULE and grammar.lacks_subject(later.text):
         can_lend_subject = earlier.use is not Use.FORGETTING and len(earlier.text) <= _SUBJECT_CHARS
         return replace(later, text=text) if can_lend_subject else None
     if later.use in (Use.RULE, Use.FACT) and _only_sets_scope(earlier):
         return replace(later, text=text)
     if later.use is Use.TASK and later.chances.likeliest is not Label.PROBLEM:
         return None
-    if earlier.use is Use.RULE and cues.qualifies(sentence) and len(sentence) <= _QUALIFIER_CHARS:
+    if earlier.use is Use.RULE and grammar.qualifies(sentence) and len(sentence) <= _QUALIFIER_CHARS:
         return replace(earlier, text=text)
-    if earlier.use is Use.FACT and later.use is not Use.RULE and cues.leans_back(sentence):
+    if earlier.use is Use.FACT and later.use is not Use.RULE and grammar.leans_back(sentence):
         return replace(earlier, text=text)
-    if earlier.use is Use.ACCOUNT and later.use is Use.FACT and cues.leans_back(sentence):
+    if earlier.use is Use.ACCOUNT and later.use is Use.FACT and grammar.leans_back(sentence):
         return replace(later, text=text)
     return None
 
 
 def _only_sets_scope(piece: Piece) -> bool:
     """Whether it is a fragment such as "For the mobile app."."""
-    is_fragment = len(piece.text) <= _SCOPE_CHARS and cues.is_scope(piece.text)
+    is_fragment = len(piece.text) <= _SCOPE_CHARS and grammar.is_scope(piece.text)
     return is_fragment and not lifetimes.is_for_this_session(piece.text)
+
+
+def _ends_in_own_paragraph(lines: Sequence[Line], own: Sequence[Line]) -> bool:
+    pasted = lines[len(own) :]
+    return len(pasted) > 1 and pasted[-1].paragraph != pasted[-2].paragraph
 
 
 def _closing_aside(lines: Sequence[Line], known: Sequence[Piece], judge: Judge) -> list[Piece]:
@@ -156,7 +164,7 @@ def _closing_aside(lines: Sequence[Line], known: Sequence[Piece], judge: Judge) 
 def _typed_ending(lines: Sequence[Line]) -> str:
     last = lines[-1]
     ending = last.text[-_ASIDE_CHARS:]
-    if marker := cues.ASIDE.search(ending):
+    if marker := cues.ASIDE_AFTER_PASTE.search(ending):
         return ending[marker.start() :]
     if last.form is Form.MACHINE:
         chinese = _CHINESE_AFTER_OUTPUT.search(ending)

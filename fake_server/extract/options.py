@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from dsh_neatmem.text.patterns import pattern
 from dsh_neatmem.text.structure import Form, Line
-from fake_server.extract import cues, packing
+from fake_server.extract import grammar, packing
 from fake_server.extract.parts import lines_of, sentences_of
 from fake_server.text.terms import meaningful
 
@@ -38,19 +38,19 @@ class Question:
 def closing_question(message: str) -> Question | None:
     lines = [line for line in lines_of(message) if line.form is not Form.MACHINE]
     listed, lead_in = _last_list(lines)
-    if cues.is_question(lead_in):
+    if grammar.is_question(lead_in):
         return Question(lead_in, without_options(lead_in), listed)
     ending = [sentence for line in lines for sentence in sentences_of(line.text)][-_READ_SENTENCES:]
-    position = next((at for at in reversed(range(len(ending))) if cues.is_question(ending[at])), None)
+    position = next((at for at in reversed(range(len(ending))) if grammar.is_question(ending[at])), None)
     if position is None:
         return Question("", lead_in.rstrip(":："), listed) if listed else None
     question = _with_inline_options(ending[position])
     before = ending[position - 1] if position else ""
     if question.options:
         # "Which database? Postgres or MySQL?"
-        subject = question.subject or (before if cues.is_question(before) else "")
+        subject = question.subject or (before if grammar.is_question(before) else "")
         return Question(question.text, subject, question.options)
-    if not cues.asks_which(question.text):
+    if not grammar.asks_which(question.text):
         return question
     if listed:
         return Question(question.text, packing.joined(filter(None, [lead_in, question.text])), listed)
@@ -60,7 +60,7 @@ def closing_question(message: str) -> Question | None:
 
 def without_options(text: str) -> str:
     """A question without the options that it names, since all but one of them will be refused."""
-    return _with_inline_options(text).subject if cues.is_question(text) else text
+    return _with_inline_options(text).subject if grammar.is_question(text) else text
 
 
 def _last_list(lines: Sequence[Line]) -> tuple[list[str], str]:
@@ -107,6 +107,6 @@ def _alternatives(text: str) -> list[str]:
 
 def _are_names(alternatives: str, rest: str) -> bool:
     """Whether "or" stands between two things, as against two clauses: "keep the file or remove it"."""
-    if cues.has_pronoun(alternatives) or not all(map(meaningful, _alternatives(alternatives))):
+    if grammar.has_pronoun(alternatives) or not all(map(meaningful, _alternatives(alternatives))):
         return False
-    return not rest or not alternatives.islower() or cues.is_subordinate(rest.strip())
+    return not rest or not alternatives.islower() or grammar.is_subordinate(rest.strip())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dsh_neatmem.text.patterns import pattern
 from dsh_neatmem.text.structure import Form
-from fake_server.extract import cues, packing
+from fake_server.extract import cues, grammar, packing
 from fake_server.extract.exchange import ASSISTANT, Statement
 from fake_server.extract.parts import Part, lines_of, parts_of, sentences_of, with_colon
 from fake_server.judge.judge import Judge
@@ -95,7 +95,7 @@ def _is_tutorial(sentences: Sequence[str], judge: Judge) -> bool:
 
 def _as_sentence(part: Part) -> str:
     """The part as one sentence, or "" if it can tell of no outcome."""
-    if cues.is_question(part.text):
+    if grammar.is_question(part.text):
         return ""
     items = [sentences_of(item)[0].rstrip(":：") for item in part.items[:_LISTED_ITEMS]]
     if items:

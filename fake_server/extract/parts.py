@@ -9,7 +9,7 @@ from textwrap import dedent
 from dsh_neatmem.text.characters import has_han
 from dsh_neatmem.text.sentences import split
 from dsh_neatmem.text.structure import Form, Line, read_lines
-from fake_server.extract import cues
+from fake_server.extract import grammar
 from fake_server.text.ends import list_ends, text_ends
 
 READ_CHARS = 100_000
@@ -101,7 +101,7 @@ def _leads_in(line: Line, first: Line) -> bool:
         return True
     if line.form is not Form.PROSE or first.form not in LISTED:
         return False
-    return line.text[-1].isalnum() or cues.points_ahead(line.text)
+    return line.text[-1].isalnum() or grammar.points_ahead(line.text)
 
 
 def _is_under(lead_in: Line, line: Line, first: Line) -> bool:

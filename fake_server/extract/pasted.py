@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from dsh_neatmem.text.patterns import pattern
 from dsh_neatmem.text.structure import Form, Line
-from fake_server.extract import cues
+from fake_server.extract import cues, grammar
 from fake_server.extract.parts import COLONS, LISTED, sentences_of
 from fake_server.judge.judge import Judge
 from fake_server.judge.labels import RULES, Label
@@ -132,7 +132,11 @@ def _before_handed_over_text(lines: list[Line], judge: Judge) -> list[Line]:
 
 def _asks_about_text(first: Line, rest: Sequence[Line]) -> bool:
     """Whether a short question about "this" stands above a text of several sentences."""
-    if len(first.text) > _QUESTION_CHARS or not cues.is_question(first.text) or not _THIS.search(first.text):
+    if (
+        len(first.text) > _QUESTION_CHARS
+        or not grammar.is_question(first.text)
+        or not _THIS.search(first.text)
+    ):
         return False
     return sum(len(sentences_of(line.text)) for line in rest) >= _TEXT_SENTENCES
 

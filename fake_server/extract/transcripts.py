@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dsh_neatmem.text.characters import HAN
 from dsh_neatmem.text.patterns import word_set
-from fake_server.extract import cues, packing
+from fake_server.extract import grammar, packing
 from fake_server.extract.exchange import Exchange, Statement
 from fake_server.extract.parts import lines_of, parts_of
 from fake_server.judge.judge import Judge
@@ -57,7 +57,7 @@ def statements_of_turn(exchange: Exchange, label: SpeakerLabel, judge: Judge) ->
     if all(_is_idle(sentence, judge) for sentence in sentences):
         return []
     turn_before = exchange.previous_reply or "".join(exchange.earlier[-1:])
-    asked = filter(cues.is_question, _sentences(turn_before)[-_ASKING_SENTENCES:])
+    asked = filter(grammar.is_question, _sentences(turn_before)[-_ASKING_SENTENCES:])
     context = "" if turn_before.startswith(label.prefix) else " ".join(asked)
     texts = [label.prefix + passage for passage in list_ends(packing.packed(sentences), _MOST_PASSAGES)]
     return [
@@ -75,4 +75,4 @@ def _is_idle(sentence: str, judge: Judge) -> bool:
         return True
     if len(topical(sentence)) > _IDLE_TERMS:
         return False
-    return cues.is_question(sentence) or judge.glance(sentence).of(Label.CHATTER) >= _SMALL_TALK
+    return grammar.is_question(sentence) or judge.glance(sentence).of(Label.CHATTER) >= _SMALL_TALK

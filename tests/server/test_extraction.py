@@ -87,7 +87,7 @@ Don't worry about it.
 帮我写一个排序函数
 解释一下这段代码
 把这个文件删掉
-请用回溯法解八皇后问题
+用回溯法解八皇后问题
 """
 DUMPS = [
     "```python\nI like tea\nx = 1\n```",
@@ -131,6 +131,10 @@ async def test_greetings_questions_requests_logs_and_code_are_dropped(server):
             ["My dog is called Biscuit.", "I use vim."],
         ),
         ("We use Bazel. It is faster for us.", ["We use Bazel. It is faster for us."]),
+        (
+            "Our deploy script is named ship.sh. What is the database called?",
+            ["Our deploy script is named ship.sh."],
+        ),
         ("I'm vegan, what can I cook?", ["I'm vegan"]),
         ("Suggest a dessert, I'm allergic to nuts.", ["I'm allergic to nuts."]),
         ("I use zsh, please write the alias.", ["I use zsh"]),
