@@ -77,14 +77,11 @@ def _findings_as_json(found: Survey) -> dict[str, Any]:
 
 
 def _outcome(learnt: Learnt) -> Iterator[str]:
-    yield (
-        f"Learnt {count(learnt.memories)} from {count(learnt.turns, 'turn', 'turns')}. "
-        f"To take them back: dsh-neatmem forget --learnt {learnt.run}"
-    )
+    yield (f"Learnt {count(learnt.memories)}. To take them back: dsh-neatmem forget --learnt {learnt.run}")
     if learnt.rules:
         rules = listed_whole([entry.record for entry in learnt.rules])
         yield f"The model will follow these rules of yours. `dsh-neatmem delete ID` removes one.\n{rules}"
-    else:
+    elif learnt.memories:
         yield "None of them is a rule."
 
 
@@ -126,6 +123,8 @@ async def learn(
     if found.has_work and not dry_run:
         if not yes and not call.confirm(printable(f"{findings}\nLearn from them?")):
             raise InputError(f"{findings}\nNothing was learnt. Pass --yes to go ahead without a question.")
+        if not yes:
+            blocks.clear()  # the question has shown them
         learnt = await learning.learn(context, found, call.progress)
         rules = [{"id": entry.id, "text": entry.record.text} for entry in learnt.rules]
         data |= {"run": learnt.run, "memories": learnt.memories, "rules": rules}

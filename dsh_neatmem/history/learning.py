@@ -1,6 +1,7 @@
 """Learning from past conversations: their turns go through the same capture as live ones."""
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -102,7 +103,11 @@ async def _learn_turns(context: Context, run: LearningRun, found: Survey, progre
         progress("Learning", turns, found.turns)
         try:
             turns += await _queue(context, run, batch)
-            await together([partial(_extract, context, newer, batch), reader.read_ahead])
+            jobs: list[Callable[[], Awaitable[None]]] = [
+                partial(_extract, context, newer, batch),
+                reader.read_ahead,
+            ]
+            await together(jobs)
         except anyio.get_cancelled_exc_class():
             # Left in the outbox, the batch would be sent later with nobody to guard the newer memories.
             if newer.before:

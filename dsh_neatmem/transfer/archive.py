@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..errors import InputError
 from ..model.memories import Project, Record, Tombstone
+from ..text.cues import is_worded_as_rule
 from .bundle import Bundle, Skipped
 from .loading import first_problem, save
 
@@ -58,6 +59,10 @@ def parse(path: Path, document: dict[str, Any]) -> Bundle:
         bundle.records = [_without_rule(record) for record in bundle.records]
     else:
         bundle.called_rules = set()  # its rules are rules already, and its facts are facts
+    for record in bundle.records:
+        # On NeatMem a fact that nobody has judged would count as a rule by its wording alone.
+        if record.kind == "fact" and record.strength is None and is_worded_as_rule(record.text):
+            record.strength = 0
     return bundle
 
 

@@ -59,6 +59,16 @@ def test_kinds_and_links_survive_a_round_trip_through_each_server(plugin, tmp_pa
         assert exported(target, tmp_path / f"{step + 1}.json") == before
 
 
+def test_a_memory_from_the_first_release_is_a_rule_only_once_the_user_accepts_it(plugin):
+    def rules():
+        return sorted(memory["text"] for memory in plugin.memories() if memory["kind"] == "rule")
+
+    plugin.shell("import", SAMPLES / "export-1.json")
+    assert rules() == []
+    plugin.shell("import", SAMPLES / "export-1.json", "--accept-rules")
+    assert rules() == ["Never run migrations against production.", "以后提交信息都用中文。"]
+
+
 def test_an_export_restores_a_server_that_was_wiped(plugin, tmp_path):
     memory_id = plugin.remember("the cache is redis", "--pin")
     plugin.shell("export", tmp_path / "backup.json")
