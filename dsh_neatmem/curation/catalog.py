@@ -254,10 +254,3 @@ async def source_exchange(context: Context, entry: Entry) -> list[Message]:
     if entry.memory is None:
         return []
     return await context.client.source(entry.memory.id) or []
-
-
-from .counts import active_by_owner as active_by_owner, kept_counts as kept_counts, kept_owners as kept_owners  # noqa  # TRANSITION
-
-
-async def model_loaded(context: Context) -> None:  # TRANSITION
-    await context.client.wait_for_model()  # TRANSITION
