@@ -18,7 +18,7 @@ class Form(Enum):
 
 
 @dataclass(frozen=True)
-class Line:
+class TextLine:
     """A line without its markup. Lines that were only wrapped are one line."""
 
     text: str
@@ -46,12 +46,12 @@ _OPENS_LIKE_PROSE = re.compile(r"[A-Za-z]+(?:'\w+)?,? [A-Za-z'’]+,? [^=]*$|[^=
 _WRAPPED_CHARS = 60
 
 
-def read_lines(message: str) -> list[Line]:
+def read_lines(message: str) -> list[TextLine]:
     """Every line that has text, in order."""
-    lines: list[Line] = []
+    lines: list[TextLine] = []
     for number, (raw_lines, is_fenced) in enumerate(_paragraphs(message)):
         if is_fenced:
-            lines += [Line(raw.strip(), Form.MACHINE, number, is_fenced=True) for raw in raw_lines]
+            lines += [TextLine(raw.strip(), Form.MACHINE, number, is_fenced=True) for raw in raw_lines]
         else:
             lines += _unwrapped(_with_dump_marked([_read_line(raw, number) for raw in raw_lines]))
     return [line for line in lines if line.text]
@@ -80,7 +80,7 @@ def _paragraphs(message: str) -> Iterator[tuple[list[str], bool]]:
     yield held, bool(fence)
 
 
-def _read_line(raw: str, paragraph: int) -> Line:
+def _read_line(raw: str, paragraph: int) -> TextLine:
     text = raw.strip()
     form = Form.PROSE
     for marked_form, marker in _MARKERS.items():
@@ -93,10 +93,10 @@ def _read_line(raw: str, paragraph: int) -> Line:
         form = Form.SETTING
     elif is_machine_line(text):
         form = Form.MACHINE
-    return Line(text, form, paragraph, indent=len(raw) - len(raw.lstrip()), opens_in_bold=opens_in_bold)
+    return TextLine(text, form, paragraph, indent=len(raw) - len(raw.lstrip()), opens_in_bold=opens_in_bold)
 
 
-def _with_dump_marked(paragraph: list[Line]) -> list[Line]:
+def _with_dump_marked(paragraph: list[TextLine]) -> list[TextLine]:
     """Amid code or a log, only a first or last line that looks like a sentence is taken for one."""
     machine_lines = [line for line in paragraph if line.form is Form.MACHINE]
     if len(machine_lines) < max(2, len(paragraph) / 3):
@@ -109,8 +109,8 @@ def _with_dump_marked(paragraph: list[Line]) -> list[Line]:
     return marked
 
 
-def _unwrapped(paragraph: list[Line]) -> list[Line]:
-    lines: list[Line] = []
+def _unwrapped(paragraph: list[TextLine]) -> list[TextLine]:
+    lines: list[TextLine] = []
     for line in paragraph:
         if lines and _continues(lines[-1], line):
             lines[-1] = replace(lines[-1], text=f"{lines[-1].text} {line.text}")
@@ -119,7 +119,7 @@ def _unwrapped(paragraph: list[Line]) -> list[Line]:
     return lines
 
 
-def _continues(above: Line, line: Line) -> bool:
+def _continues(above: TextLine, line: TextLine) -> bool:
     if line.form is not Form.PROSE or above.form not in (Form.PROSE, Form.ITEM):
         return False
     return len(above.text) >= _WRAPPED_CHARS and above.text[-1].isalpha() and line.text[0].islower()

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from dsh_neatmem.text.characters import HAN
+from dsh_neatmem.text.contradiction import tells_of_change
 from dsh_neatmem.text.cues import is_worded_as_rule
 from fake_server.extract import cues, grammar
 from fake_server.extract.parts import without_quotations
@@ -38,6 +39,7 @@ _PAUSE = re.compile(r"(?<=[,;] )|(?<=[，；])|(?<= )(?=(?:because|since|so|but)
 _UNMARKED_START = re.compile(
     rf"""(?<=[^,\s]\ )(?<!\ and\ )(?<!\ the\ )(?<!\ (?:or|in|at|to|of|on|as|is)\ )(?=[A-Z][a-z'’]*\ [a-z])
       | (?<=[^,\s]\ )(?<!\b[Ww]e\ )(?<!\b[iI]\ )(?<!\bto\ )(?<!\byou\ )(?<!ould\ )(?<!must\ )
+            (?<!they\ )(?<!that\ )
             (?=(?:and\ |please\ )?(?:always|never|we|don['’]?t)\ )
       | (?<=[^，,]\ )(?=[{HAN}]{{3}})""",
     re.VERBOSE,
@@ -114,10 +116,16 @@ def _is_sure_rule(clause: Piece) -> bool:
     return is_worded_as_rule(clause.text) or clause.chances.of(*RULES) >= _RULE_IN_CLAUSE
 
 
+def _is_sure_fact(piece: Piece) -> bool:
+    if piece.use is not Use.FACT:
+        return False
+    return piece.chances.of(*FACTS) >= _SURELY or tells_of_change(piece.text)
+
+
 def _with_statement(whole: Piece, judge: Judge) -> list[Piece]:
     """A request that tells something in passing: "I'm vegan, what can I cook?"."""
     # "Use pnpm, not npm" has no request in it, whatever its halves look like.
-    is_statement = whole.use is Use.RULE or (whole.use is Use.FACT and whole.chances.of(*FACTS) >= _SURELY)
+    is_statement = whole.use is Use.RULE or _is_sure_fact(whole)
     if _is_sure_rule(whole) or (is_statement and not cues.says_please(whole.text)):
         return []
     cuts = list_ends([found.start() for found in _PAUSE.finditer(whole.text)], _TRIED_CUTS)

@@ -38,13 +38,9 @@ _REMEMBER = pattern(r"""
         (?![了吗嗎没])[，,：:。！!]?\s*
     )
 """)
-_CHANGE = pattern(r"""
-    \b(?:now|no\ longer|any\ ?more|instead|actually|correction|update[d:]|moved|switch(?:ed|ing)|changed
-        |renamed|migrated|upgraded|downgraded|bumped|replaced|dropped|stopped|rescheduled|postponed|back\ to
-        |going\ forward|moving\ forward|(?:in|de)creased|raised|lowered|reduced)\b
-  | ^no,
-  | 改[成为用到叫回]|换[成到为用回了]|[搬挪迁移调][到去至]|[升降]级?[到至为]|迁移|推迟|提前到|不再
-  | 现在|以后|更正|不.{1,10}了
+_WORKS_ON_TEXT = pattern(r"""
+    (?:(?:please|can\ you|could\ you)\ )*(?:translate|proofread|summari[sz]e|paraphrase|rephrase)\b
+  | (?:请|帮我)*(?:翻译|润色|校对)
 """)
 _STANDING = pattern(r"""
     \b(?:always|never|(?:every|each)\ time|from\ now\ on|going\ forward)\b | 每次|以后|今后|一律|永远|总是
@@ -83,8 +79,9 @@ def asked_to_remember(sentence: str) -> str | None:
     return before.rstrip(" ,;，；") if meaningful(before) else ""
 
 
-def announces_change(sentence: str) -> bool:
-    return bool(_CHANGE.search(sentence))
+def works_on_text(sentence: str) -> bool:
+    """Whether it opens with a verb whose object can only be a text."""
+    return bool(_WORKS_ON_TEXT.match(sentence))
 
 
 def is_standing(sentence: str) -> bool:

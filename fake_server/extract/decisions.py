@@ -19,8 +19,6 @@ _SHORT_ANSWER_TOKENS = 9
 _CHOICE_CHARS = 240
 _SUBJECT_CHARS = 150
 _READ_SENTENCES = 6
-# "Which do you prefer?" has one topical word, and names no subject.
-_SUBJECT_TERMS = 2
 # Set by reading the mistakes on the tuning part of the real conversations.
 _DECISION = 0.35
 _INQUIRY = 0.5
@@ -32,7 +30,9 @@ _YES = pattern(r"""
   | 好|可以|行|对|是|嗯|同意|没问题|要
 """)
 _NO = pattern(r"(?:n|no|nope|nah|never)\b|不|别|否|没有")
-_REFUSAL = pattern(r"(?:no|nope|nah)(?:\ thanks)?[,.!]\s*|不[了用要行]?[，,。]\s*")
+_REFUSAL = pattern(r"(?:no|nope|nah)(?:\ thanks)?(?:[,.!]\s*|\ (?=let'?s))|不[了用要行]?[，,。]\s*")
+# "Which do you prefer?" names no subject.
+_CHOOSING = pattern(r"\b(?:prefer\w*|pick|choose|options?|approach\w*)\b|倾向|选择?|方案")
 _PURPOSE = pattern(r"\bfor\ (?:the|your|our)\ [a-z]+(?:\ (?!i\b|we\b|is\b)[a-z]+){0,2}")
 
 
@@ -55,7 +55,9 @@ def with_decision(message: UserMessage, previous_reply: str, task: str, judge: J
     first, *rest = pieces
     task = options.without_options(task)
     question = options.closing_question(previous_reply)
-    choice = _answer(first, question, task, judge) if question else None
+    choice = _agreement(first, previous_reply, task, judge)
+    if choice is None and question:
+        choice = _answer(first, question, task, judge)
     choice = choice or _own_choice(first, previous_reply, task, judge)
     if choice is None:
         return message
@@ -105,7 +107,7 @@ def _can_be_reason(piece: Piece) -> bool:
 
 def _answer(piece: Piece, question: Question, task: str, judge: Judge) -> _Choice | None:
     subject = question.subject
-    if task and len(topical(subject)) < _SUBJECT_TERMS:
+    if task and not topical(_CHOOSING.sub("", subject)):
         subject = task
     if option := picks.by_place(piece.text, question.options):
         reason = piece.text.removeprefix(_first_clause(piece.text)).lstrip(",， ")
@@ -155,22 +157,31 @@ def _yes_or_no(piece: Piece, question: str, judge: Judge) -> _Choice | None:
     return None
 
 
+def _agreement(piece: Piece, previous_reply: str, task: str, judge: Judge) -> _Choice | None:
+    says_only_yes = _YES.match(piece.text) and piece.chances.likeliest in (Label.ACCEPTANCE, Label.CHATTER)
+    if not says_only_yes or not _is_short(piece.text) or cues.is_standing(piece.text):
+        return None
+    proposal = _proposal_in(previous_reply, judge)
+    if not proposal:
+        return None
+    return _Choice(f"同意：“{proposal}”" if has_han(proposal) else f"Agreed: “{proposal}”", task)
+
+
 def _own_choice(piece: Piece, previous_reply: str, task: str, judge: Judge) -> _Choice | None:
-    """A choice that answers no question: it overrules a proposal, agrees to one, or stands by itself."""
+    """A choice that answers no question: it overrules a proposal, or stands by itself."""
     choice = _without_refusal(piece.text)
     is_refusal = choice != piece.text
     is_decision = _is_decision(piece) and piece.use in (Use.FACT, Use.RULE)
-    is_agreement = _is_short(choice) and _YES.match(choice) and piece.chances.likeliest is Label.ACCEPTANCE
-    proposal = _proposal_in(previous_reply, judge) if is_refusal or is_agreement else ""
+    if not is_refusal and not is_decision:
+        return None
+    proposal = _proposal_in(previous_reply, judge)
     subject = task or "".join(_PURPOSE.findall(proposal)[:1])
     if is_refusal and (is_decision or (proposal and _names_another(piece))):
         return _Choice(choice, subject, overrules=True)
-    if is_agreement and proposal:
-        return _Choice(f"同意：“{proposal}”" if has_han(proposal) else f"Agreed: “{proposal}”", task)
-    if is_decision:
-        # A long sentence names its own subject, and may have nothing to do with the task before it.
-        return _Choice(choice, task if _is_short(choice) else "")
-    return None
+    if not is_decision:
+        return None
+    # A long sentence names its own subject, and may have nothing to do with the task before it.
+    return _Choice(choice, subject if proposal or _is_short(choice) else "")
 
 
 def _names_another(piece: Piece) -> bool:

@@ -8,8 +8,9 @@ sets no task it is the other way round, and what may tell something of the user'
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dsh_neatmem.text.contradiction import tells_of_change
 from dsh_neatmem.text.cues import is_worded_as_rule, speaks_of_the_user
-from fake_server.extract import cues, grammar
+from fake_server.extract import cues, grammar, lifetimes
 from fake_server.extract.sorting import Piece, Use
 from fake_server.judge.labels import FACTS, INFORMATIVE, LASTING, RULES, TASKS, Label
 from fake_server.text.terms import topical
@@ -18,6 +19,7 @@ from fake_server.text.terms import topical
 _RULE_AFTER_TASK = 0.65
 _RULE_WITHIN_TASK = 0.8
 _FACT_BESIDE_PROBLEM = 0.8
+_RULE_FOR_SESSION = 0.2
 # Set on the tuning part of MemoryCode, where a mentor talks at length.
 _LONG_MESSAGE = 3
 _RULE_IN_LONG_MESSAGE = 0.65
@@ -30,6 +32,9 @@ _TELLING_TERMS = 3
 
 def reconsidered(pieces: Sequence[Piece], *, has_error: bool) -> list[Piece]:
     """The pieces, each in the light of the others."""
+    # What ends with the session can do little harm, and the user has said outright that it holds until then.
+    if any(lifetimes.only_limits_to_session(piece.text) for piece in pieces):
+        return [replace(piece, use=Use.RULE) if _may_be_rule(piece) else piece for piece in pieces]
     tasks = [piece.chances.likeliest for piece in pieces if piece.use is Use.TASK]
     if has_error or any(task is not Label.QUESTION for task in tasks):
         pieces = _within_task(pieces, has_problem=has_error or Label.PROBLEM in tasks)
@@ -76,8 +81,12 @@ def as_not_acted_on(pieces: Sequence[Piece]) -> list[Piece]:
     return [replace(piece, use=Use.ACCOUNT) if may_tell else piece]
 
 
+def _may_be_rule(piece: Piece) -> bool:
+    return piece.use is Use.TASK and piece.chances.of(*RULES) >= _RULE_FOR_SESSION
+
+
 def _may_be_task(piece: Piece) -> bool:
-    if piece.subject or cues.announces_change(piece.text):
+    if piece.subject or tells_of_change(piece.text):
         return False
     if _is_doubtful_rule(piece, is_after_task=False):
         return True

@@ -12,6 +12,7 @@ _READ_ITEMS = 30
 _JUDGED_ITEMS = 3
 _LEAD_IN_CHARS = 120
 _SURELY_A_REQUEST = 0.7
+_ASKING = (Label.REQUEST, Label.QUESTION, Label.HANDOVER)
 
 
 def sort_list(part: Part, judge: Judge) -> list[Piece]:
@@ -28,6 +29,8 @@ def sort_list(part: Part, judge: Judge) -> list[Piece]:
         return [heading]
     if part.lists_settings and heading.chances.of(Label.REQUEST, Label.PROBLEM) < _SURELY_A_REQUEST:
         return _in_few_pieces(replace(whole, use=Use.FACT), lead_in, items)
+    if not remembered and heading.use is Use.TASK and heading.chances.of(*_ASKING) >= _SURELY_A_REQUEST:
+        return [replace(whole, use=Use.TASK)]
     # Each rule stands alone, so that it can be changed or deleted alone.
     led_items = [packing.joined([lead_in, item]) for item in items]
     if heading.use is Use.RULE or (remembered and whole.use is Use.RULE):
@@ -35,8 +38,6 @@ def sort_list(part: Part, judge: Judge) -> list[Piece]:
         return [replace(judged, text=text) for text in led_items]
     if whole.use is Use.RULE:
         return [sort_whole(text, judge) for text in led_items]
-    if not remembered and heading.chances.of(Label.REQUEST, Label.QUESTION) >= _SURELY_A_REQUEST:
-        return [replace(whole, use=Use.TASK)]
     for judged in (whole, heading):
         if judged.use in (Use.FACT, Use.ACCOUNT):
             return _in_few_pieces(judged, lead_in, items)

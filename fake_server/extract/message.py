@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from dsh_neatmem.text.characters import HAN
 from dsh_neatmem.text.machine import names_error
-from dsh_neatmem.text.structure import Form, Line
+from dsh_neatmem.text.structure import Form, TextLine
 from fake_server.extract import cues, grammar, lifetimes, packing
 from fake_server.extract.clauses import sort_sentence
 from fake_server.extract.doubts import reconsidered
@@ -54,7 +54,9 @@ def read_message(message: str, judge: Judge) -> UserMessage:
     lines = _without_pasted_settings(lines_of(message))
     own = own_lines(lines, judge)
     pieces = _sort_parts(parts_of(own), judge)
-    has_handover = any(piece.chances.likeliest is Label.HANDOVER for piece in pieces)
+    has_handover = any(
+        piece.chances.likeliest is Label.HANDOVER or cues.works_on_text(piece.text) for piece in pieces
+    )
     hands_over_text = has_handover and [line.text for line in own] != [line.text for line in lines]
     # A text to be corrected may say anything, so only a paragraph after it can be the user's again.
     may_end_in_aside = not hands_over_text or _ends_in_own_paragraph(lines, own)
@@ -76,7 +78,7 @@ def _rejects(piece: Piece) -> bool:
     return piece.chances.of(Label.REJECTION) >= _REJECTION
 
 
-def _without_pasted_settings(lines: Sequence[Line]) -> Sequence[Line]:
+def _without_pasted_settings(lines: Sequence[TextLine]) -> Sequence[TextLine]:
     """A few settings are typed. Many are a pasted file."""
     if len([line for line in lines if line.form is Form.SETTING]) <= _MOST_SETTINGS:
         return lines
@@ -146,12 +148,12 @@ def _only_sets_scope(piece: Piece) -> bool:
     return is_fragment and not lifetimes.is_for_this_session(piece.text)
 
 
-def _ends_in_own_paragraph(lines: Sequence[Line], own: Sequence[Line]) -> bool:
+def _ends_in_own_paragraph(lines: Sequence[TextLine], own: Sequence[TextLine]) -> bool:
     pasted = lines[len(own) :]
     return len(pasted) > 1 and pasted[-1].paragraph != pasted[-2].paragraph
 
 
-def _closing_aside(lines: Sequence[Line], known: Sequence[Piece], judge: Judge) -> list[Piece]:
+def _closing_aside(lines: Sequence[TextLine], known: Sequence[Piece], judge: Judge) -> list[Piece]:
     """A rule that the user typed after a paste or a list, in a manner that sets it off from that."""
     if not lines or lines[-1].form is Form.QUOTATION or lines[-1].is_fenced:
         return []
@@ -161,7 +163,7 @@ def _closing_aside(lines: Sequence[Line], known: Sequence[Piece], judge: Judge) 
     return [piece for piece in aside if piece.use is Use.RULE and piece.text not in kept]
 
 
-def _typed_ending(lines: Sequence[Line]) -> str:
+def _typed_ending(lines: Sequence[TextLine]) -> str:
     last = lines[-1]
     ending = last.text[-_ASIDE_CHARS:]
     if marker := cues.ASIDE_AFTER_PASTE.search(ending):
@@ -175,7 +177,7 @@ def _typed_ending(lines: Sequence[Line]) -> str:
     return final_sentence if is_document and final_sentence[0].islower() else ""
 
 
-def _error_in(lines: Sequence[Line]) -> str:
+def _error_in(lines: Sequence[TextLine]) -> str:
     errors = [line.text for line in lines if line.form is Form.MACHINE and names_error(line.text)]
     if not errors:
         return ""

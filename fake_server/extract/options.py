@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dsh_neatmem.text.patterns import pattern
-from dsh_neatmem.text.structure import Form, Line
+from dsh_neatmem.text.structure import Form, TextLine
 from fake_server.extract import grammar, packing
 from fake_server.extract.parts import lines_of, sentences_of
 from fake_server.text.terms import meaningful
@@ -63,7 +63,7 @@ def without_options(text: str) -> str:
     return _with_inline_options(text).subject if grammar.is_question(text) else text
 
 
-def _last_list(lines: Sequence[Line]) -> tuple[list[str], str]:
+def _last_list(lines: Sequence[TextLine]) -> tuple[list[str], str]:
     """The options that are labelled as such or else listed last, and the sentence that leads into them."""
     positions = [position for position, line in enumerate(lines) if _OPTION_LABEL.match(line.text)]
     if len(positions) < 2:
@@ -75,7 +75,7 @@ def _last_list(lines: Sequence[Line]) -> tuple[list[str], str]:
     return options, lead_in
 
 
-def _last_items(lines: Sequence[Line]) -> list[int]:
+def _last_items(lines: Sequence[TextLine]) -> list[int]:
     """The positions of the last list's items, less those nested under them."""
     items: list[int] = []
     for position in reversed(range(len(lines))):

@@ -8,7 +8,7 @@ from textwrap import dedent
 
 from dsh_neatmem.text.characters import has_han
 from dsh_neatmem.text.sentences import split
-from dsh_neatmem.text.structure import Form, Line, read_lines
+from dsh_neatmem.text.structure import Form, TextLine, read_lines
 from fake_server.extract import grammar
 from fake_server.text.ends import list_ends, text_ends
 
@@ -43,7 +43,7 @@ def with_colon(lead_in: str) -> str:
 
 # A reply is read for its outcome, its outline and its closing question.
 @lru_cache(maxsize=8)
-def lines_of(message: str) -> Sequence[Line]:
+def lines_of(message: str) -> Sequence[TextLine]:
     """The lines of a message, or of its two ends if it is very long."""
     return list_ends(read_lines(dedent(text_ends(message, READ_CHARS, "\n\n"))), _READ_LINES)
 
@@ -66,7 +66,7 @@ def without_quotations(sentence: str) -> str:
     return _LONG_QUOTATION.sub('"…"', sentence)
 
 
-def parts_of(lines: Sequence[Line]) -> list[Part]:
+def parts_of(lines: Sequence[TextLine]) -> list[Part]:
     parts: list[Part] = []
     position = 0
     while position < len(lines):
@@ -85,7 +85,7 @@ def parts_of(lines: Sequence[Line]) -> list[Part]:
     return list_ends(parts, _READ_PARTS)
 
 
-def _items_under(lead_in: Line, following: Sequence[Line]) -> list[str]:
+def _items_under(lead_in: TextLine, following: Sequence[TextLine]) -> list[str]:
     if not following or not _leads_in(lead_in, following[0]):
         return []
     items = []
@@ -96,7 +96,7 @@ def _items_under(lead_in: Line, following: Sequence[Line]) -> list[str]:
     return items
 
 
-def _leads_in(line: Line, first: Line) -> bool:
+def _leads_in(line: TextLine, first: TextLine) -> bool:
     if line.text.endswith(COLONS) or line.form is Form.HEADING:
         return True
     if line.form is not Form.PROSE or first.form not in LISTED:
@@ -104,7 +104,7 @@ def _leads_in(line: Line, first: Line) -> bool:
     return line.text[-1].isalnum() or grammar.points_ahead(line.text)
 
 
-def _is_under(lead_in: Line, line: Line, first: Line) -> bool:
+def _is_under(lead_in: TextLine, line: TextLine, first: TextLine) -> bool:
     if lead_in.form is Form.ITEM:
         return line.form in LISTED and line.indent > lead_in.indent
     if first.form in LISTED:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dsh_neatmem.text.patterns import pattern
-from dsh_neatmem.text.structure import Form, Line
+from dsh_neatmem.text.structure import Form, TextLine
 from fake_server.extract import cues, grammar
 from fake_server.extract.parts import COLONS, LISTED, sentences_of
 from fake_server.judge.judge import Judge
@@ -39,14 +39,14 @@ _THIS = pattern(r"\b(?:this|these|below|following)\b|这|下面|以下")
 _COLON = re.compile(r"(?<=: )|(?<=：)")
 
 
-def own_lines(lines: Sequence[Line], judge: Judge) -> list[Line]:
+def own_lines(lines: Sequence[TextLine], judge: Judge) -> list[TextLine]:
     """The lines up to where pasted text begins. Machine-made lines stay, marked as they were."""
     lines = _with_output_marked(_with_quotations_marked(lines), judge)
     start = min(_document_start(lines, judge), _letter_start(lines))
     return _before_handed_over_text(lines[:start], judge)
 
 
-def _with_quotations_marked(lines: Sequence[Line]) -> list[Line]:
+def _with_quotations_marked(lines: Sequence[TextLine]) -> list[TextLine]:
     """Mark the lines from one that opens with a quotation mark to the one that closes it."""
     marked = list(lines)
     for first, line in enumerate(lines):
@@ -62,7 +62,7 @@ def _with_quotations_marked(lines: Sequence[Line]) -> list[Line]:
     return marked
 
 
-def _with_output_marked(lines: Sequence[Line], judge: Judge) -> list[Line]:
+def _with_output_marked(lines: Sequence[TextLine], judge: Judge) -> list[TextLine]:
     """A program's output has prose in it too. Mark all from its first sure line to its last."""
     output = [position for position, line in enumerate(lines) if _is_output(line, judge)]
     if len(output) < _FEWEST_OUTPUT_LINES:
@@ -71,7 +71,7 @@ def _with_output_marked(lines: Sequence[Line], judge: Judge) -> list[Line]:
     return [replace(line, form=Form.MACHINE) if at in span else line for at, line in enumerate(lines)]
 
 
-def _is_output(line: Line, judge: Judge) -> bool:
+def _is_output(line: TextLine, judge: Judge) -> bool:
     if line.form is Form.MACHINE:
         return not line.is_fenced
     if line.form is Form.PROSE and line.indent >= _OUTPUT_INDENT:
@@ -79,7 +79,7 @@ def _is_output(line: Line, judge: Judge) -> bool:
     return line.form is not Form.HEADING and judge.glance(line.text).of(Label.PASTED) >= _OUTPUT
 
 
-def _document_start(lines: Sequence[Line], judge: Judge) -> int:
+def _document_start(lines: Sequence[TextLine], judge: Judge) -> int:
     """People do not type headings into a chat, except perhaps one above a list."""
     headings = [position for position, line in enumerate(lines) if line.form is Form.HEADING]
     bold = [position for position, line in enumerate(lines) if line.opens_in_bold]
@@ -94,7 +94,7 @@ def _document_start(lines: Sequence[Line], judge: Judge) -> int:
     return first
 
 
-def _adopts(line: Line, judge: Judge) -> bool:
+def _adopts(line: TextLine, judge: Judge) -> bool:
     """Whether the user makes what follows their own: "Follow these conventions from now on:"."""
     sentence = sentences_of(line.text)[-1]
     if cues.asked_to_remember(sentence) is not None:
@@ -102,7 +102,7 @@ def _adopts(line: Line, judge: Judge) -> bool:
     return sentence.endswith(COLONS) and judge.chance(sentence, *RULES) >= _ADOPTION
 
 
-def _letter_start(lines: Sequence[Line]) -> int:
+def _letter_start(lines: Sequence[TextLine]) -> int:
     is_signed = any(_SIGN_OFF.match(line.text) for line in lines[1:])
     for position, line in enumerate(lines[:-1]):
         if _MAIL_HEADER.match(line.text):
@@ -112,9 +112,9 @@ def _letter_start(lines: Sequence[Line]) -> int:
     return len(lines)
 
 
-def _before_handed_over_text(lines: list[Line], judge: Judge) -> list[Line]:
+def _before_handed_over_text(lines: list[TextLine], judge: Judge) -> list[TextLine]:
     for position, line in enumerate(lines[:_JUDGED_LINES]):
-        if line.form is not Form.PROSE:
+        if line.form is not Form.PROSE or cues.asked_to_remember(line.text) is not None:
             continue
         following = lines[position + 1 : position + 2]
         # Code, a log or a quotation shows where it ends, so the words after it are the user's again.
@@ -130,7 +130,7 @@ def _before_handed_over_text(lines: list[Line], judge: Judge) -> list[Line]:
     return lines
 
 
-def _asks_about_text(first: Line, rest: Sequence[Line]) -> bool:
+def _asks_about_text(first: TextLine, rest: Sequence[TextLine]) -> bool:
     """Whether a short question about "this" stands above a text of several sentences."""
     if (
         len(first.text) > _QUESTION_CHARS
@@ -153,6 +153,8 @@ def _up_to_handover(line: str, judge: Judge, *, has_more_lines: bool) -> str:
         if ends_line and not has_more_lines:
             break
         is_set_off = ends_line or clause.rstrip().endswith(COLONS)
+        if clause.rstrip().endswith(COLONS) and cues.works_on_text(clause):
+            return line[:end].strip()
         if _hands_over(clause.strip(), judge, _HANDOVER if is_set_off else _HANDOVER_WITHIN_LINE):
             return line[:end].strip()
     return ""

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from dsh_neatmem.text.contradiction import tells_of_change
 from dsh_neatmem.text.cues import is_worded_as_rule, speaks_of_the_user
 from dsh_neatmem.text.forgetting import without_requests_to_forget
 from fake_server.extract import cues, grammar
@@ -18,7 +19,7 @@ from fake_server.judge.labels import (
     Chances,
     Label,
 )
-from fake_server.text.terms import meaningful
+from fake_server.text.terms import meaningful, topical
 
 
 class Use(Enum):
@@ -51,6 +52,8 @@ _LIKELY = 0.5
 _RULE = 0.5
 _EXPLICIT_RULE = 0.2
 _WORTH_FINDING = 0.4
+# If a change is missed, the old fact goes on misleading.
+_CHANGED_FACT = 0.3
 
 _MENTION = re.compile(r"(?<!\w)@[\w./:-]+|https?://\S+", re.ASCII)
 
@@ -79,13 +82,16 @@ def _use(text: str, chances: Chances) -> Use:
     # "Can you always answer in French?" is the only kind of question that states anything.
     if grammar.is_question(text) and not (cues.is_polite_rule(text) and chances.of(*RULES) >= _EXPLICIT_RULE):
         return Use.TASK
-    if chances.of(*RULES) >= (_EXPLICIT_RULE if is_worded_as_rule(text) else _RULE):
+    governs_something = bool(topical(text)) or len(meaningful(text)) > 1 or cues.is_standing(text)
+    if governs_something and chances.of(*RULES) >= (_EXPLICIT_RULE if is_worded_as_rule(text) else _RULE):
         # With no end named, it would otherwise be followed for ever.
         return Use.ACCOUNT if cues.is_for_now(text) else Use.RULE
     if speaks_of_the_user(text):
         return Use.FACT
     # What may be a rule and may be a fact is kept as a fact, which is found only when it bears on a prompt.
     if chances.of(*LASTING) >= _LIKELY and chances.of(*FACTS) > chances.of(*TASKS):
+        return Use.FACT
+    if chances.of(*FACTS) >= _CHANGED_FACT and tells_of_change(text):
         return Use.FACT
     if chances.of(*FACTS, Label.ACCOUNT) >= _WORTH_FINDING:
         return Use.ACCOUNT

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from dsh_neatmem.text.characters import has_han
+from dsh_neatmem.text.contradiction import tells_of_change
 from dsh_neatmem.text.cues import explicit_reach
 from fake_server.extract import cues, lifetimes, packing
 from fake_server.extract.exchange import USER, Kind, Reach, Statement
@@ -28,11 +29,11 @@ _NAMES_EXACTLY = re.compile(r"`|(?<!\w)['\"“‘][^\s'\"]{1,40}['\"”’]|\w_|
 
 def statements_of(message: UserMessage, said_at: datetime, context: str) -> list[Statement]:
     """Each rule and fact stands alone, so that it can be changed or deleted alone. Accounts run together."""
-    is_for_session = any(map(_only_limits_to_session, message.pieces))
+    is_for_session = any(lifetimes.only_limits_to_session(piece.text) for piece in message.pieces)
     statements = []
     accounts = []
     for piece in message.with_use(*KINDS):
-        if _only_limits_to_session(piece):
+        if lifetimes.only_limits_to_session(piece.text):
             continue
         if piece.use is Use.ACCOUNT and not _is_dated(piece, said_at):
             accounts.append(piece.text)
@@ -47,7 +48,7 @@ def statements_of(message: UserMessage, said_at: datetime, context: str) -> list
                 speaker=USER,
                 source="user",
                 context=context,
-                announces_change=cues.announces_change(passage),
+                announces_change=tells_of_change(passage),
             )
         )
     return _distinct(statements)
@@ -73,7 +74,7 @@ def statement_of(
         strength=strength_of(piece),
         expires_at=expires_at,
         context=context,
-        announces_change=cues.announces_change(piece.text),
+        announces_change=tells_of_change(piece.text),
     )
 
 
@@ -102,10 +103,6 @@ def strength_of(piece: Piece) -> float:
     if _NAMES_EXACTLY.search(piece.text):
         strength += _EXACT_BONUS
     return round(strength, 3)
-
-
-def _only_limits_to_session(piece: Piece) -> bool:
-    return lifetimes.only_limits_to_session(piece.text)
 
 
 def _is_dated(account: Piece, said_at: datetime) -> bool:

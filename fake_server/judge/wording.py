@@ -1,6 +1,7 @@
 """The features of a sentence's wording: its words, their neighbours and their shapes."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from dsh_neatmem.text.characters import HAN
@@ -29,6 +30,7 @@ def tokens_of(sentence: str) -> list[str]:
     return tokens
 
 
+@lru_cache(maxsize=20_000)
 def _ending(token: str) -> str:
     """A rough part of speech, for words that no example has."""
     for ending in _ENDINGS:

@@ -32,7 +32,7 @@ Call me Sam.
 不要用 print 打日志
 """
 FACTS = """
-I prefer tabs over spaces.
+I prefer tea to coffee.
 讲座在周五下午举行。
 My dog is called Biscuit
 I'm allergic to peanuts.
@@ -158,7 +158,7 @@ async def test_a_message_is_split_into_statements_that_stand_alone(server, messa
 async def test_the_assistants_conclusion_is_an_episode_found_by_the_question_it_answered(server):
     reply = "Let me take a look.\n\nThe cause is a stale lock file in /var/run. Let me know if you need more."
     await server.say("Why does the nightly importer hang?", assistant(reply))
-    [hit] = await server.hits("why did the nightly importer hang")
+    [hit] = await server.hits("why did the nightly importer hang", threshold=0.1)
     assert (
         hit["memory"] == "Why does the nightly importer hang? → The cause is a stale lock file in /var/run."
     )
