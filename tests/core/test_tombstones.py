@@ -7,7 +7,11 @@ import pytest
 
 from dsh_neatmem import Note
 from dsh_neatmem.capture.deleted import screen_turn
+from dsh_neatmem.curation import catalog, states
+from dsh_neatmem.curation.catalog import Where
+from dsh_neatmem.model.scopes import View
 
+EVERYTHING = View(everything=True)
 DOG, PORT, NUTS = "My dog is called Biscuit", "The SSH port is 22", "I am allergic to tree nuts."
 
 
@@ -84,10 +88,15 @@ def test_a_write_with_the_clock_ahead_lets_no_deletion_hide_another_memory(plugi
     said = {"timestamp": "2026-01-05T10:00:00+00:00"}
     texts = ["I am allergic to tree nuts.", "I am allergic to tree nuts and penicillin.", NUTS.lower()]
     notes = [Note(text, "dsh-neatmem:user", metadata=said) for text in texts]
-    with mock.patch("fake_server.clock.now", return_value=int((time.time() + 8 * 3600) * 1e6)):
-        first, *_ = plugin.run(lambda context: context.client.add_many(notes))
-    plugin.shell("delete", first)
-    assert plugin.texts() == sorted(texts[1:])
+
+    async def delete_the_first(context):
+        """The server's clock stays ahead, as that of one on another machine may."""
+        with mock.patch("fake_server.clock.now", lambda: time.time_ns() // 1000 + 8 * 3600 * 10**6):
+            first, *_ = await context.client.add_many(notes)
+            await states.trash(context, [await catalog.get(context, first)])
+            return sorted(entry.record.text for entry in await catalog.every(context, Where(EVERYTHING)))
+
+    assert plugin.run(delete_the_first) == plugin.texts() == sorted(texts[1:])
     plugin.shell("export", tmp_path / "all.json")
     assert "penicillin" in (tmp_path / "all.json").read_text()
 
