@@ -16,14 +16,14 @@ _EXCHANGES_PER_CONVERSATION = 15
 
 
 @dataclass(frozen=True)
-class Exchange:
+class PastExchange:
     """A message of the user's, and the assistant's texts between its tool calls."""
 
     user: str
     assistant: tuple[str, ...]
 
 
-Conversation = list[Exchange]
+Conversation = list[PastExchange]
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class History:
     tasks: list[dict] = field(default_factory=list)
 
     @property
-    def exchanges(self) -> list[Exchange]:
+    def exchanges(self) -> list[PastExchange]:
         return [exchange for conversation in self.conversations for exchange in conversation]
 
     @property
@@ -56,7 +56,9 @@ class History:
 def _real_conversations(content: dict) -> list[Conversation]:
     cut = []
     for conversation in content["conversations"]:
-        exchanges = [Exchange(each["user"], tuple(each["assistant"])) for each in conversation["exchanges"]]
+        exchanges = [
+            PastExchange(each["user"], tuple(each["assistant"])) for each in conversation["exchanges"]
+        ]
         for start in range(0, len(exchanges), _EXCHANGES_PER_CONVERSATION):
             cut.append(exchanges[start : start + _EXCHANGES_PER_CONVERSATION])
     return cut
@@ -64,7 +66,7 @@ def _real_conversations(content: dict) -> list[Conversation]:
 
 def _written_conversations(content: dict) -> list[Conversation]:
     return [
-        [Exchange(user, (assistant,)) for user, assistant in conversation]
+        [PastExchange(user, (assistant,)) for user, assistant in conversation]
         for conversation in content["conversations"]
         if conversation
     ]

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchmarks.replay.histories import Exchange, History
+from benchmarks.replay.histories import History, PastExchange
 
 _RULES = Path(__file__).with_name("rules")
 _PER_HISTORY = 10
@@ -44,9 +44,9 @@ def plant(history: History, number: int) -> tuple[History, list[Rule]]:
     return replace(history, name=f"{history.name}-planted", conversations=conversations), rules
 
 
-def _with_rule(exchange: Exchange, number: int, rule: Rule, history: History) -> list[Exchange]:
+def _with_rule(exchange: PastExchange, number: int, rule: Rule, history: History) -> list[PastExchange]:
     if number % 2 == 0:
-        return [exchange, Exchange(rule.text, (_ASSENT[history.language],))]
+        return [exchange, PastExchange(rule.text, (_ASSENT[history.language],))]
     prompt = exchange.user.rstrip()
     gap = " " if prompt.endswith((".", "?", "!", "。", "？", "！")) else "\n"
     return [replace(exchange, user=prompt + gap + rule.text)]

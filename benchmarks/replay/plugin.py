@@ -11,7 +11,7 @@ from pathlib import Path
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from benchmarks.replay.added import Added
-from benchmarks.replay.histories import Exchange, History
+from benchmarks.replay.histories import History, PastExchange
 from dsh_neatmem.capture import delivery, intake
 from dsh_neatmem.capture.flush import flush_conversations
 from dsh_neatmem.capture.turns import Said, Turn
@@ -28,7 +28,7 @@ from rigs.scripted_model import ScriptedModel, ToolCall
 _SETTLE_S = 300
 
 
-class InProcess:
+class PluginInProcess:
     """Capture and recall as the worker calls them, without the host and its pipe."""
 
     def __init__(self, portal: BlockingPortal, context: Context, project: Path) -> None:
@@ -52,7 +52,7 @@ class InProcess:
     def memories(self) -> list[str]:
         return self._portal.call(self._memories)
 
-    async def _converse(self, exchanges: list[Exchange]) -> None:
+    async def _converse(self, exchanges: list[PastExchange]) -> None:
         context, conversation = self._context, Conversation(str(uuid.uuid4()), self._project)
         for exchange in exchanges:
             said = [Said("user", exchange.user, time.time(), str(uuid.uuid4()))]
@@ -82,16 +82,16 @@ class InProcess:
 
 
 @contextmanager
-def _opened(root: Path, config: dict) -> Iterator[InProcess]:
+def _opened(root: Path, config: dict) -> Iterator[PluginInProcess]:
     project = root / "workspace"
     project.mkdir(parents=True, exist_ok=True)
     opening = open_context(root / "home", load_settings(config, env={}))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(opening) as context:
-        yield InProcess(portal, context, project)
+        yield PluginInProcess(portal, context, project)
 
 
 @contextmanager
-def in_process(stores: Path, config: dict, history: History) -> Iterator[InProcess]:
+def in_process(stores: Path, config: dict, history: History) -> Iterator[PluginInProcess]:
     """A store that an earlier run left whole in `stores` is used again."""
     root = stores / history.name
     replayed = root / "replayed"
@@ -107,7 +107,7 @@ def in_process(stores: Path, config: dict, history: History) -> Iterator[InProce
         yield plugin
 
 
-class InHost:
+class PluginInHost:
     def __init__(self, home: Home, host: Host) -> None:
         self._home, self._host = home, host
 
@@ -132,7 +132,7 @@ def _replay_in_host(home: Home, history: History) -> None:
 
 
 @contextmanager
-def in_host(stores: Path, config: dict, history: History) -> Iterator[InHost]:
+def in_host(stores: Path, config: dict, history: History) -> Iterator[PluginInHost]:
     root = stores / f"{history.name}-host"
     shutil.rmtree(root, ignore_errors=True)
     with ScriptedModel() as model:
@@ -144,4 +144,4 @@ def in_host(stores: Path, config: dict, history: History) -> Iterator[InHost]:
             plugin.settle()
         home.configure(**config, captureEnabled=False)
         with home.open() as host:
-            yield InHost(home, host)
+            yield PluginInHost(home, host)

@@ -16,7 +16,7 @@ from benchmarks.quality import DATA
 from benchmarks.replay.vector_cache import cached_vectors
 from benchmarks.server import scenes
 from benchmarks.server.regression import fit_bearing, fit_choice
-from benchmarks.server.scenes import UNLABELLED, Example
+from benchmarks.server.scenes import UNLABELLED, KnownSearch
 from fake_server.search import weights
 from fake_server.search.ranking import THRESHOLD_ODDS, TRUSTED, WeightSets, weighed
 from rigs import run
@@ -47,11 +47,11 @@ _BEARING_RIDGE = 0.03
 _OF_WORK = ("later", "stray", "project")
 
 
-def _matrix(example: Example, names: list[str]) -> np.ndarray:
+def _matrix(example: KnownSearch, names: list[str]) -> np.ndarray:
     return np.array([example.signs[name] for name in names], float).T
 
 
-def _only(examples: list[Example], *, hearsay: bool) -> list[Example]:
+def _only(examples: list[KnownSearch], *, hearsay: bool) -> list[KnownSearch]:
     """With the candidates of one sort alone."""
     found = []
     for example in examples:
@@ -64,7 +64,7 @@ def _only(examples: list[Example], *, hearsay: bool) -> list[Example]:
     return found
 
 
-def fit_merit(examples: list[Example], names: list[str]) -> dict[str, float]:
+def fit_merit(examples: list[KnownSearch], names: list[str]) -> dict[str, float]:
     answered = [each for each in examples if each.gold is not None and each.gold.max() > 0]
     sizes = Counter(each.group for each in answered)
     counts = [_MERIT_COUNTS.get(each.group, 1) / max(sizes[each.group], _SMALLEST_GROUP) for each in answered]
@@ -74,7 +74,7 @@ def fit_merit(examples: list[Example], names: list[str]) -> dict[str, float]:
 
 
 @dataclass
-class Case:
+class BearingCase:
     """Leading candidates, of which the strongest should pass the threshold, or none should."""
 
     group: str
@@ -82,27 +82,31 @@ class Case:
     bears: bool
 
 
-def _cases(examples: list[Example], merit: dict[str, float], names: list[str]) -> list[Case]:
+def _cases(examples: list[KnownSearch], merit: dict[str, float], names: list[str]) -> list[BearingCase]:
     cases = []
     for example in examples:
         leading = np.argsort(-weighed(merit, example.signs))[:TRUSTED]
         rows, gold = _matrix(example, names), example.gold
         if gold is None:
-            cases.append(Case(example.group, rows[leading], bears=False))
+            cases.append(BearingCase(example.group, rows[leading], bears=False))
         elif example.group == "later":
-            cases += [Case("later", rows[[at]], gold[at] > 0) for at in leading if gold[at] != UNLABELLED]
+            cases += [
+                BearingCase("later", rows[[at]], gold[at] > 0) for at in leading if gold[at] != UNLABELLED
+            ]
         elif gold[leading].any():
-            cases.append(Case(example.group, rows[leading[gold[leading] > 0]], bears=True))
+            cases.append(BearingCase(example.group, rows[leading[gold[leading] > 0]], bears=True))
     return cases
 
 
-def _counts(cases: list[Case]) -> np.ndarray:
+def _counts(cases: list[BearingCase]) -> np.ndarray:
     sizes = Counter((case.group, case.bears) for case in cases)
     counts = np.array([1 / max(sizes[case.group, case.bears], _SMALLEST_GROUP) for case in cases])
     return np.where([case.bears for case in cases], counts, _UNRELATED_COUNT * counts)
 
 
-def _regress(cases: list[Case], counts: np.ndarray, names: list[str]) -> tuple[dict[str, float], np.ndarray]:
+def _regress(
+    cases: list[BearingCase], counts: np.ndarray, names: list[str]
+) -> tuple[dict[str, float], np.ndarray]:
     """The weights, and each case's odds under them."""
     ridges = np.array([0 if name == "one" else _BEARING_RIDGE for name in names])
     fitted = fit_bearing(
@@ -111,7 +115,7 @@ def _regress(cases: list[Case], counts: np.ndarray, names: list[str]) -> tuple[d
     return dict(zip(names, fitted, strict=True)), np.array([(case.rows @ fitted).max() for case in cases])
 
 
-def fit_own(cases: list[Case], names: list[str]) -> dict[str, float]:
+def fit_own(cases: list[BearingCase], names: list[str]) -> dict[str, float]:
     """Its threshold lets FALSE_RECALL of the unrelated prompts through."""
     counts = _counts(cases)
     fitted, odds = _regress(cases, counts, names)
@@ -120,7 +124,7 @@ def fit_own(cases: list[Case], names: list[str]) -> dict[str, float]:
     return fitted | {"one": fitted["one"] + THRESHOLD_ODDS - cut}
 
 
-def fit_hearsay(cases: list[Case], names: list[str]) -> dict[str, float]:
+def fit_hearsay(cases: list[BearingCase], names: list[str]) -> dict[str, float]:
     """Its threshold is the lowest above which HELPING of the labelled lines help."""
     is_later = np.array([case.group == "later" for case in cases])
     counts = _counts(cases)
@@ -132,7 +136,7 @@ def fit_hearsay(cases: list[Case], names: list[str]) -> dict[str, float]:
     return fitted | {"one": fitted["one"] + THRESHOLD_ODDS - cut}
 
 
-def fit(examples: list[Example], signs: dict[str, str]) -> WeightSets:
+def fit(examples: list[KnownSearch], signs: dict[str, str]) -> WeightSets:
     names = {part: text.split() for part, text in signs.items()}
     own = _only(examples, hearsay=False)
     hearsay = _only([each for each in examples if each.group.startswith(_OF_WORK)], hearsay=True)
@@ -144,7 +148,7 @@ def fit(examples: list[Example], signs: dict[str, str]) -> WeightSets:
     )
 
 
-def write(examples: list[Example]) -> None:
+def write(examples: list[KnownSearch]) -> None:
     text = '"""The weight of each sign in signs.py. `python -m benchmarks.server.fit` writes this file."""\n'
     for name, signs in {"WITH_MEANING": WITH_MEANING, "BY_WORDS": BY_WORDS}.items():
         parts = asdict(fit(examples, signs)).items()

@@ -15,7 +15,17 @@ import numpy as np
 
 import fake_server
 from benchmarks.replay import histories, measures, plugin
-from benchmarks.server.suites import CASE_SETS, TOP_K, Question, Suite, cases, holds, locomo, read_lines, talk
+from benchmarks.server.suites import (
+    CASE_SETS,
+    TOP_K,
+    Suite,
+    SuiteQuestion,
+    cases,
+    holds,
+    locomo,
+    read_lines,
+    talk,
+)
 from dsh_neatmem.context import data_folder
 from dsh_neatmem.model.block import inert
 from dsh_neatmem.privacy.sanitize import query_text
@@ -31,7 +41,7 @@ _MIXED_TURNS = 150
 
 
 @dataclass
-class Example:
+class KnownSearch:
     """`gold` is each candidate's share of the right answer. Without one, nothing should be recalled."""
 
     group: str
@@ -41,7 +51,7 @@ class Example:
     gold: np.ndarray | None
 
 
-class Store:
+class SceneStore:
     def __init__(self, service: Service) -> None:
         self._service = service
         self.settle()
@@ -72,7 +82,7 @@ class Store:
 
     def ask(
         self, group: str, user: str, prompt: str, gold: Callable[[list[str]], list[float]] | None
-    ) -> list[Example]:
+    ) -> list[KnownSearch]:
         """The example, or none if the search has no candidate."""
         query = read_query(query_text(prompt))
         with self._service.database.read() as db:
@@ -81,14 +91,14 @@ class Store:
         texts = [text_of[doc] for doc in docs]
         if not texts:
             return []
-        return [Example(group, query, texts, signs, np.array(gold(texts)) if gold else None)]
+        return [KnownSearch(group, query, texts, signs, np.array(gold(texts)) if gold else None)]
 
 
 @contextmanager
-def opened(folder: Path) -> Iterator[Store]:
+def opened(folder: Path) -> Iterator[SceneStore]:
     service = Service(folder, fake_server.DEFAULT_MODEL)
     try:
-        yield Store(service)
+        yield SceneStore(service)
     finally:
         service.close()
 
@@ -119,7 +129,7 @@ def _everyday_suites() -> Iterator[tuple[str, Suite]]:
             "mixed",
             Suite(f"{name} mixed", own.turns + chats[1].turns[:_MIXED_TURNS], own.questions, own.unrelated),
         )
-        long = [Question(padded(question.text), question.evidence) for question in own.questions]
+        long = [SuiteQuestion(padded(question.text), question.evidence) for question in own.questions]
         yield "long", Suite(f"{name} long", own.turns, long, list(map(padded, own.unrelated)))
         for number, question in enumerate(own.questions):
             turns = [turn for turn in own.turns if turn.text in question.evidence]
@@ -127,7 +137,7 @@ def _everyday_suites() -> Iterator[tuple[str, Suite]]:
             yield "small", Suite(f"{name} {number}", turns, [question], draw.sample(own.unrelated, 8))
 
 
-def everyday(folder: Path) -> Iterator[Example]:
+def everyday(folder: Path) -> Iterator[KnownSearch]:
     """Personal talk and single statements. What `folder` has already is not extracted again."""
     suites = list(_everyday_suites())
     with opened(folder) as store:
@@ -152,7 +162,7 @@ def _real_histories(data: Path) -> list[histories.History]:
     return [each for each in histories.load(data, "conversations") if not each.is_held_out]
 
 
-def written_projects(folder: Path, data: Path) -> Iterator[Example]:
+def written_projects(folder: Path, data: Path) -> Iterator[KnownSearch]:
     """Model-written memories of a project, with the prompts that they help and other projects' prompts."""
     is_filled = folder.exists()
     with opened(folder) as store:
@@ -169,7 +179,7 @@ def written_projects(folder: Path, data: Path) -> Iterator[Example]:
 
 
 @contextmanager
-def _replayed(stores: Path, history: histories.History) -> Iterator[Store]:
+def _replayed(stores: Path, history: histories.History) -> Iterator[SceneStore]:
     with plugin.in_process(stores, {"server": "bundled"}, history):
         pass
     with opened(data_folder(stores / history.name / "home")) as store:
@@ -181,7 +191,7 @@ def _labelled(prompt: str, labels: dict[str, str]) -> Callable[[list[str]], list
     return lambda texts: [worth[labels.get(measures.label_key(prompt, inert(text)))] for text in texts]
 
 
-def work(stores: Path, data: Path) -> Iterator[Example]:
+def work(stores: Path, data: Path) -> Iterator[KnownSearch]:
     """Histories of work, replayed through the plugin."""
     real, labels = _real_histories(data), measures.read_labels()
     for history in real:

@@ -15,14 +15,14 @@ TOP_K, THRESHOLD, READ_CHARS = 5, 0.3, 1500
 
 
 @dataclass(frozen=True)
-class Turn:
+class SuiteTurn:
     run: str
     text: str
     at: str
 
 
 @dataclass(frozen=True)
-class Question:
+class SuiteQuestion:
     text: str
     evidence: tuple[str, ...]
 
@@ -32,8 +32,8 @@ class Suite:
     """One user's store. `unrelated` prompts should recall nothing from it."""
 
     name: str
-    turns: list[Turn]
-    questions: list[Question]
+    turns: list[SuiteTurn]
+    questions: list[SuiteQuestion]
     unrelated: list[str]
 
 
@@ -60,8 +60,11 @@ def cases(name: str, *, held_out: bool) -> Suite:
     start = datetime(2025, 3, 1, tzinfo=UTC)
     return Suite(
         name,
-        [Turn("run", said, (start + timedelta(hours=n)).isoformat()) for n, (said, _) in enumerate(pairs)],
-        [Question(asked, (said,)) for said, asked in pairs[held_out::2]],
+        [
+            SuiteTurn("run", said, (start + timedelta(hours=n)).isoformat())
+            for n, (said, _) in enumerate(pairs)
+        ],
+        [SuiteQuestion(asked, (said,)) for said, asked in pairs[held_out::2]],
         _unrelated(name, held_out),
     )
 
@@ -74,8 +77,8 @@ def talk(name: str, *, held_out: bool) -> Suite:
         if re.fullmatch(r"[\d-]+", said):
             day = said
             continue
-        turns.append(Turn(day, said, f"{day}T12:00:00+00:00"))
-        questions += [Question(question, (said,)) for question in asked]
+        turns.append(SuiteTurn(day, said, f"{day}T12:00:00+00:00"))
+        questions += [SuiteQuestion(question, (said,)) for question in asked]
     return Suite(name, turns, questions[held_out::2], _unrelated(name, held_out))
 
 
@@ -91,12 +94,14 @@ def _conversation(sample: dict, held_out: bool) -> Suite:
     for run, lines in talk.items():
         if isinstance(lines, list):
             at = datetime.strptime(talk[f"{run}_date_time"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
-            turns |= {t["dia_id"]: Turn(run, f"{t['speaker']}: {t['text']}", at.isoformat()) for t in lines}
+            turns |= {
+                t["dia_id"]: SuiteTurn(run, f"{t['speaker']}: {t['text']}", at.isoformat()) for t in lines
+            }
     questions = []
     for qa in sample["qa"]:
         ids = dict.fromkeys(re.findall(r"D\d+:\d+", " ".join(qa["evidence"])))
         if qa["category"] <= 4 and (evidence := tuple(turns[i].text for i in ids if i in turns)):
-            questions.append(Question(str(qa["question"]), evidence))
+            questions.append(SuiteQuestion(str(qa["question"]), evidence))
     return Suite(sample["sample_id"], list(turns.values()), questions, _unrelated("locomo.en", held_out))
 
 
@@ -112,7 +117,7 @@ def holds(result: str, turn: str) -> bool:
     return 2 * len(phrases & _phrases(result)) >= len(phrases)
 
 
-def recall(question: Question, results: list[str]) -> float:
+def recall(question: SuiteQuestion, results: list[str]) -> float:
     """The share of the evidence that the first results hold, read no further than READ_CHARS in all."""
     read, left = [], READ_CHARS
     for text in results[:TOP_K]:

@@ -28,7 +28,7 @@ class Hub(ThreadingHTTPServer):
     """It goes silent while `answers` is clear, and once it has sent `stall_after` bytes of the weights."""
 
     def __init__(self, folder):
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(("127.0.0.1", 0), HubHandler)
         self.files = {name: (folder / name).read_bytes() for name in FILES}
         self.answers, self.stalled, self.closing = threading.Event(), threading.Event(), threading.Event()
         self.answers.set()
@@ -36,7 +36,7 @@ class Hub(ThreadingHTTPServer):
         self.paths, self.starts = [], []
 
 
-class Handler(BaseHTTPRequestHandler):
+class HubHandler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         hub = self.server
         hub.paths.append(self.path)
