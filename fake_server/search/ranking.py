@@ -41,7 +41,8 @@ _BY_WORDS_DISCOUNT = 2.5
 # Set by hand. Until a memory has its vector, having all the query's words is taken for this closeness.
 _CLOSENESS_OF_ALL_WORDS = 6
 _ALL = 0.99
-# Set by hand. A query looks for its very words if about every second one is rare.
+# Set by hand. A routine request has under three topical words, of which under two in five are rare.
+_ROUTINE_WORDS = 2.9
 _RARE_SHARE = 0.4
 _FOUND_BUT_NOT_RECALLED = math.log(0.2 / 0.8)  # between the thresholds of the `search` command and of recall
 _TIE_BREAK = 0.01
@@ -118,7 +119,8 @@ def _least_odds(signs: Signs, query: Query) -> Floats:
         return np.where(signs["timely"] >= _ALL, 0, -np.inf)
     has_all = (signs["covered"] >= _ALL) & query.has_topic
     # "Run the tests" is in much of what the assistant has said, and asks about none of it.
-    is_routine = np.expm1(signs["specific"]) < _RARE_SHARE * np.expm1(signs["length"])
+    words, rare_words = np.expm1(signs["length"]), np.expm1(signs["specific"])
+    is_routine = (words < _ROUTINE_WORDS) & (rare_words < _RARE_SHARE * words)
     least = np.where(is_routine & (signs["hearsay"] > 0), _FOUND_BUT_NOT_RECALLED, 0)
     return np.where(has_all, least, -np.inf)
 

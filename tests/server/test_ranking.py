@@ -94,6 +94,12 @@ async def test_a_routine_request_recalls_no_earlier_run_of_it_but_a_search_finds
     assert set(runs) <= set(await server.recall("tests", threshold=0.1))
 
 
+async def test_a_question_asked_again_recalls_its_answer(server):
+    answer = "Why does the nightly importer hang? → The cause is a stale lock file."
+    await server.note(answer, metadata=EPISODE)
+    assert await server.recall("why did the nightly importer hang") == [answer]
+
+
 async def test_the_users_word_goes_before_the_assistants(server):
     await server.note("The invoices are archived in Glacier.", metadata=FACT)
     await server.note("The invoices are archived in Backblaze.", metadata=FACT | {"speaker": "assistant"})
