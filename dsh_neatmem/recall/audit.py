@@ -18,7 +18,7 @@ from ..model.block import Part
 from ..model.scopes import View, label, scope_of
 from ..text.tokens import estimate_tokens
 from .gather import Recall, Skipped, budget_of, open_conversation
-from .lines import Line, Reason, has_expired
+from .lines import Line, Reason
 from .select import Decision
 
 SKIPS: dict[Skipped, str] = {
@@ -143,7 +143,7 @@ def _why_never_seen(entry: Entry, view: View, told: Explanation, threshold: floa
         return "other-project"
     if entry.record.kind == "chatter":
         return "chatter"
-    if has_expired(entry.record):
+    if entry.record.has_ended:
         return "expired"
     if told.skipped:
         return "not-searched"

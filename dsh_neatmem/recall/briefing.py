@@ -12,7 +12,7 @@ from ..curation.entries import Entry, describe
 from ..curation.judging import with_worded_rules
 from ..model.block import Part
 from ..model.scopes import USER, View
-from .lines import has_expired, is_followed
+from .lines import is_followed
 
 _SHORTEST_LINE = 35
 _MOST_FACTS = 200
@@ -138,7 +138,7 @@ class Lineage:
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         """A link to a memory that is not among `entries`, or whose time is over, counts for nothing."""
-        self._standing = {entry.id: entry for entry in entries if not has_expired(entry.record)}
+        self._standing = {entry.id: entry for entry in entries if not entry.record.has_ended}
 
     def newest_first(self, entry: Entry) -> list[Entry]:
         """`entry`, after all that outdates it."""

@@ -20,7 +20,7 @@ from ..text.characters import count_han
 from ..text.similar import normal, words
 from . import briefing, resuming
 from .briefing import Lineage, Standing
-from .lines import Line, Reason, has_expired, line_of
+from .lines import Line, Reason, line_of
 from .select import RULES_LEFT_OUT, Budget, Decision, select
 
 # Why a turn was not searched for.
@@ -176,7 +176,7 @@ class _Turn:
             return None
         if record.kind == "chatter":
             return "chatter"
-        if has_expired(record):
+        if record.has_ended:
             return "expired"
         if self._project_notes and normal(record.text).rstrip(".!") in self._project_notes:
             return "in-project-notes"

@@ -1,7 +1,6 @@
 """A memory as a line of a recall, and the reasons for which a line may stay out."""
 
 import hashlib
-import time
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -89,17 +88,13 @@ class Line:
         return replace(self, shown=shown, chars=len(shown), bytes=len(shown.encode(errors="replace")))
 
 
-def has_expired(record: Record) -> bool:
-    return record.expires_at is not None and record.expires_at <= time.time()
-
-
 def is_followed(record: Record) -> bool:
     """Whether the model is asked to follow it. Only the user's own word is, and only while it stands."""
     if record.kind != "rule" or record.speaker not in ("user", None):
         return False
     if record.scope == "other":  # another client stored it, and may have called anything a rule
         return False
-    return record.outdated_by is None and not has_expired(record)
+    return record.outdated_by is None and not record.has_ended
 
 
 def _voice(record: Record) -> str | None:
@@ -116,7 +111,7 @@ def format_entry(entry: Entry, view: View, *extra_tags: str) -> str:
     tags = [_voice(record)]
     if record.outdated_by:
         tags.append("earlier")
-    if has_expired(record):
+    if record.has_ended:
         tags.append("ended")
     if view.all_projects and not view.fixed:  # only here may a hit come from any project
         tags.append(label(entry.owner))
