@@ -13,8 +13,10 @@ if TYPE_CHECKING:
 
 # Enough for the messages of a few exchanges, each of which is read again as the next one's background.
 _REMEMBERED_SENTENCES = 1000
-# Where wording alone is this sure, nothing is embedded. That halves the time, and cost no planted rule.
+# Where wording alone is this sure, nothing is embedded. Set on the tuning conversations.
 _SURE = 0.85
+# More is asked before a sentence is dropped unread, since a short rule is worded much like a request.
+_SURELY_PASSING = 0.93
 # An embedding mostly tells a sentence's topic, and so misleads on topics that no example has. Giving
 # wording this much of a second say found more rules among real prompts, at the same number of false ones.
 _WORDING_SHARE = 0.3
@@ -35,7 +37,7 @@ class Judge:
         return Judge(None)
 
     def glance(self, sentence: str, role: Role = "user") -> Chances:
-        """A judgement by wording alone, which is some thirty times as fast and less often right."""
+        """A judgement by wording alone, which is much faster and less often right."""
         return self._glance(sentence, role)
 
     def weigh(self, sentence: str, role: Role = "user") -> Chances:
@@ -57,7 +59,7 @@ class Judge:
         glance = self.glance(sentence, role)
         if self._model is None or not can_read(self._model, sentence):
             return glance
-        if glance.of(glance.likeliest) >= _SURE or glance.of(*PASSING) >= _SURE:
+        if glance.of(glance.likeliest) >= _SURE or glance.of(*PASSING) >= _SURELY_PASSING:
             return glance
         meaning = meaning_features(self._model, sentence)
         chances = self._with_meaning[role].chances(wording_features(sentence), meaning)
