@@ -109,7 +109,7 @@ class Bridge {
     // Around all others, so that it sees a compaction, and what they add.
     ctx.on('agent/pre-step', (step, next) => this.#beforeStep(step, next), { prepend: true })
     // First in line, so that a turn is on disk before anyone is told that it has ended.
-    ctx.on('session/event', (session, event) => this.isOn && capture.onEvent(session, event), { prepend: true })
+    ctx.on('session/event', (session, event) => this.#guarded(() => capture.onEvent(session, event)), { prepend: true })
     ctx.on('tools/result', (call, result) => this.#guarded(() => capture.onToolResult(call, result)))
     ctx.on('session/created', (session) => {
       this.#guarded(() => capture.onCreated(session))

@@ -7,10 +7,12 @@ const ASKING = 'ask_user_question'
 const EARLIER_CHARS = 500_000
 const transcripts = new WeakMap()
 
-/** The transcript of `session`. One that is made now reads the events before number `seq`. */
+/** The transcript of `session`, once it has read the events before number `seq`. */
 export function transcriptOf(session, seq = session.seq) {
-  if (!transcripts.has(session)) transcripts.set(session, new Transcript(session.header, session.snapshotEvents(0, seq)))
-  return transcripts.get(session)
+  if (!transcripts.has(session)) transcripts.set(session, new Transcript(session.header))
+  const transcript = transcripts.get(session)
+  if (transcript.nextSeq < seq) transcript.readPast(session.snapshotEvents(transcript.nextSeq, seq))
+  return transcript
 }
 
 const newTurn = () => ({ messages: [], files: [], commands: [] })
@@ -25,6 +27,7 @@ class Transcript {
   /** The user's zone, where their browser has named it. */
   timeZone
   compactions = 0
+  nextSeq = 0
   #header
   #folder
   #said = []
@@ -32,11 +35,14 @@ class Transcript {
   #sentAt = new Map()
   #runningCalls = new Map()
 
-  constructor(header, pastEvents) {
+  constructor(header) {
     this.#header = header
     this.#folder = header.cwd
-    for (const event of pastEvents) this.read(event)
-    // A turn that an earlier host left open is not ours to judge.
+  }
+
+  /** Events from before this host, or from while the plugin was being reloaded. They are not captured. */
+  readPast(events) {
+    for (const event of events) this.read(event)
     this.endTurn()
   }
 
@@ -63,7 +69,9 @@ class Transcript {
   }
 
   /** Returns the turn that this event has ended, if it has. */
-  read({ type, data, time, surfaceOp }) {
+  read({ type, data, time, seq, surfaceOp }) {
+    if (seq < this.nextSeq) return
+    this.nextSeq = seq + 1
     if (surfaceOp?.op === 'replace') {
       if (type === 'user/message') this.compactions++
       return

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
 from ..errors import InputError, LedgerError
+from . import records
 from .user import UserLedger
 
 MOST_MESSAGES = 50_000  # months of talk; beyond it turns stay in the spool, and the user is told
@@ -111,11 +112,16 @@ async def requeue(user_ledger: UserLedger, ids: Sequence[int]) -> int:
 
 
 async def drop(user_ledger: UserLedger, ids: Sequence[int]) -> int:
-    """With no ids, drop those set aside."""
+    """With no ids, drop those set aside. What the conversations' records say of them goes too."""
+    ledger = user_ledger.ledger
     which = _chosen(user_ledger, ids) if ids else f"realm = {user_ledger.id} AND refusal IS NOT NULL"
-    dropped = await user_ledger.ledger.execute(f"DELETE FROM outbox WHERE {which}")
-    await user_ledger.ledger.scrub()
-    return dropped
+    async with ledger.transaction() as db:
+        dropped = db.execute(f"DELETE FROM outbox WHERE {which} RETURNING realm, content").fetchall()
+        for realm in {row["realm"] for row in dropped}:
+            texts = [row["content"] for row in dropped if row["realm"] == realm]
+            records.drop_mentions(db, UserLedger(ledger, realm), texts)
+    await ledger.scrub()
+    return len(dropped)
 
 
 async def adopt(user_ledger: UserLedger, ids: Sequence[int], server: str | None, user_id: str | None) -> int:

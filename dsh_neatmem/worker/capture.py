@@ -42,6 +42,8 @@ async def capture_turn(runtime: Runtime, spooled: SpooledTurn) -> None:
     with suppress(LedgerError):
         if prepared and prepared.is_kept:
             await records.note_turn(context, prepared)
+            if prepared.work.commands:  # one that worked may now wait to be written to the server
+                runtime.scheduler.wake()
         if prepared and spooled.missed_recall and settings.recall_enabled:
             await audit.record_skipped(context, turn.conversation, "down")
         if turn.conversation.folder:

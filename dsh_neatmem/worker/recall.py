@@ -74,7 +74,9 @@ async def _recall(runtime: Runtime, request: RecallRequest, seconds: float) -> J
 async def _get_ready(runtime: Runtime, context: Context, session: str) -> None:
     """So that a first prompt gets what a later one would: a search by meaning, over all that was said."""
     runtime.scheduler.finish(lambda other: other != session)
-    await context.client.wait_for_model()
+    if not runtime.has_waited_for_models:
+        runtime.has_waited_for_models = True
+        await context.client.wait_for_model()
     with anyio.move_on_after(_CATCH_UP_S):
         await runtime.scheduler.caught_up(context)
 

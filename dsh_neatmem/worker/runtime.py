@@ -46,6 +46,7 @@ class Runtime:
         self.host, self.settings, self.tasks, self.health = host, host.settings, tasks, health
         self.scheduler = Scheduler(self.settings, health, ask_model)
         self.auditing = anyio.Lock()  # held while a recall is being recorded
+        self.has_waited_for_models = False
         self._lazy = LazyContext(host.home, lambda: host.settings, tasks, self._start_background_work)
         self._redactions: OrderedDict[str, Redaction] = OrderedDict()
         tasks.start_soon(self._warm_up)

@@ -1,4 +1,4 @@
-"""Every test here runs against real NeatMem and against the reference server."""
+"""Every test here runs against real NeatMem and against the bundled server, served on a port."""
 
 import pytest
 

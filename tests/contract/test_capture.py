@@ -14,19 +14,24 @@ def stored_messages(url, plugin):
     return httpx.post(f"{url}/v1/messages/query/", json=body, trust_env=False).json()["messages"]
 
 
+def current(plugin):
+    """NeatMem overwrites an earlier statement, and the bundled server marks it as outdated."""
+    return sorted(memory["text"] for memory in plugin.memories() if not memory["outdated_by"])
+
+
 @pytest.mark.parametrize("sessions", ["aaa", "aba", "abb"])
 def test_vim_then_emacs_then_vim_ends_as_vim(plugin, sessions):
     for editor, session in zip(["vim", "emacs", "vim"], sessions, strict=True):
         plugin.queue(f"editor = {editor}", session=session)
     plugin.deliver()
-    assert plugin.texts() == ["editor = vim"]
+    assert current(plugin) == ["editor = vim"]
 
 
 def test_the_newer_statement_wins_across_interleaved_conversations(plugin):
     for text, session in [("editor = vim", "a"), ("editor = emacs", "b"), ("shell = fish", "a")]:
         plugin.queue(text, session=session)
     plugin.deliver()
-    assert plugin.texts() == ["editor = emacs", "shell = fish"]
+    assert current(plugin) == ["editor = emacs", "shell = fish"]
 
 
 def test_a_late_turn_keeps_its_original_time(plugin):
@@ -107,3 +112,26 @@ def test_conversations_that_take_turns_cost_no_extraction_for_each_turn(isolated
         plugin.queue(f"key{number} = value", session="ab"[number % 2])
     plugin.deliver()
     assert (len(plugin.texts()), neatmem.backend.calls["extract"] - before) == (8, 2)
+
+
+def test_each_part_of_a_message_reaches_as_far_as_it_says(plugin):
+    plugin.say(
+        "In all my projects, use pnpm.\nThe API port is 3000.\nFor this session only, always use yarn."
+    )
+    scopes = {word: each["scope"] for each in plugin.memories() for word in each["text"].strip(".").split()}
+    assert (scopes["pnpm"], scopes["3000"], scopes["yarn"]) == ("user", "project", "session")
+
+
+def test_a_part_that_two_messages_share_is_no_resend(isolated, neatmem):
+    plugin = Plugin(isolated, neatmem.url)
+    plugin.queue("My editor is vim. port = 1", "My editor is emacs.", "My editor is vim. host = a")
+    plugin.deliver()
+    sent = [each["content"].strip() for each in stored_messages(neatmem.url, plugin)]
+    assert [text.split()[-1] for text in sent] == ["vim.", "1", "emacs.", "vim.", "a"]
+
+
+@pytest.mark.parametrize("said", ["Don't remember this, but I have diabetes.", "我有 diabetes。别记这个。"])
+def test_what_the_user_asks_us_not_to_remember_never_leaves_the_machine(plugin, url, said):
+    plugin.queue(said, reply="With diabetes, eat less sugar.")
+    plugin.deliver(flush=False)
+    assert stored_messages(url, plugin) == [] and plugin.files_holding("diabetes") == []

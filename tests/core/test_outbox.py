@@ -53,7 +53,7 @@ def test_a_failing_server_sets_nothing_aside_and_gets_each_message_once(served, 
         served.deliver()
     assert served.json("outbox")["counts"] == {"waiting": 2, "set aside": 0, "left behind": 0}
     reference.fault(None)
-    served.deliver()
+    served.deliver(flush=False)
     body = {"user_id": served.env["DSH_NEATMEM_USER_ID"]}
     assert reference.request("POST", "/v1/messages/query/", json=body).json()["total"] == 2
 

@@ -47,6 +47,7 @@ def test_a_command_that_worked_after_one_that_failed_is_kept_without_its_output(
     with home.open() as host:
         host.run("Run the integration tests.")
         assert "marmot" in home.model.requests[-1].texts("tool")[0]
+    with home.open() as host:
         assert "PGPORT=5544 sh itest.sh" in recalls(host.run("run the integration tests"))[0]
     assert files_holding("marmot", home.path / "neatmem") == []
 

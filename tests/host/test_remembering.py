@@ -8,7 +8,7 @@ from rigs import free_port
 from rigs.host import recalls
 from rigs.plugin import new_user
 from rigs.scripted_model import ToolCall
-from tests.host.support import seen
+from tests.host.support import remember, seen
 
 FACT, QUESTION = "The staging database is called walrus.", "What is the staging database called?"
 TOOLS = {"memory_search", "memory_get", "memory_list", "memory_update", "memory_delete"}
@@ -144,3 +144,26 @@ def test_a_conversation_resumes_after_the_plugin_is_removed(home2):
         assert host.resume_session(session.id).run("And again?").finish_reason == "completed"
     assert FACT in seen(home2.model.requests[-1])
     assert not TOOLS & home2.model.requests[-1].tools.keys()
+
+
+def test_the_tools_and_the_slash_command_see_the_turn_before_them(home2, server_url):
+    home2.install(server_url)
+    home2.configure(userId=new_user())
+    with home2.open() as host:
+        chat = host.chat()
+        chat.run(FACT)
+        assert FACT in chat.command("/memory list")["text"]
+        chat.run("The deploy script is named ship.sh.")
+        home2.model.script += [ToolCall("memory_list")]
+        chat.run("What do you know?")
+    assert "ship.sh" in home2.model.requests[-1].texts("tool")[0]
+
+
+def test_a_statement_that_adds_to_a_memory_stays_when_the_model_deletes_the_old_one(home2):
+    home2.install()
+    old = remember(home2, "I am allergic to tree nuts.")
+    home2.model.script += [ToolCall("memory_delete", {"id": old}), "I replaced the old note."]
+    with home2.open() as host:
+        host.run("I am allergic to tree nuts and penicillin.")
+    home2.cli("trash", "empty", "--yes")
+    assert "I am allergic to tree nuts and penicillin." in home2.cli("list").stdout

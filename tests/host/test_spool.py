@@ -56,6 +56,7 @@ def test_a_shell_shows_and_takes_in_what_was_set_aside(isolated):
     spool = plant_released_spool(plugin.home, set_aside=True)
     (spool / "1-damaged.turn-v2.bad").write_bytes(b"not a turn" * 10)
     assert plugin.json("outbox")["spool"] == {"waiting": 1, "set_aside": 2}
+    assert "outbox retry" in plugin.shell("doctor")
     with pytest.raises(Failed, match=r"Took in 2 turns\. Set aside: 1"):
         plugin.shell("outbox", "retry")
     assert FACT in plugin.texts() and "ship.sh" in str(plugin.texts())
