@@ -14,6 +14,7 @@ from ..privacy.redaction import Redaction
 from .deleted import Screened, screen_turn
 from .prepare import public_turn
 from .repeats import without_repeats
+from .talk import rounds_of
 from .teaching import teach, teach_deletions
 from .turns import Said, Turn, Work
 
@@ -130,10 +131,10 @@ def _owner_of(user_ledger: UserLedger, settings: Settings, conversation: Convers
 def _withheld_messages(user_ledger: UserLedger, turn: Turn, owner: str) -> set[str]:
     """The ids of the messages that are a guest's, were paused, or were forgotten while on their way."""
     forgotten_at = turns.forgotten_at(user_ledger, turn.conversation, owner)
-    openings = [message for message in turn.messages if message.role == "user"] or turn.messages
+    openings = [each.opening for each in rounds_of(turn)]
     withheld = {message.id for message in openings if message.is_guests}
     for message in openings:
-        sent_at = min(message.at, message.sent_at or message.at)
+        sent_at = message.first_at
         # Pausing before the answer has come takes the message back, so the mode counts up to the turn's end.
         if sent_at <= forgotten_at or not wrote_throughout(user_ledger, turn.conversation, sent_at, turn.end):
             withheld.add(message.id)
@@ -164,3 +165,9 @@ def _note_conversation(db: sqlite3.Connection, user_ledger: UserLedger, prepared
     if prepared.title:
         conversations.set_title(db, user_ledger, conversation.id, prepared.title)
     private_marks.add(db, conversation.id, prepared.marks)
+
+    # The record of a recall keeps its prompt, and was made before the message could be taken back.
+    kept = {message.id for message in prepared.talk}
+    left_out = [each for each in prepared.raw.messages if each.role == "user" and each.id not in kept]
+    if left_out:
+        turns.drop_prompts(db, user_ledger, conversation.id, left_out[0].first_at, prepared.raw.end)

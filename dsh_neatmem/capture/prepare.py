@@ -26,9 +26,7 @@ def public_turn(turn: Turn, withheld: Set[str], redaction: Redaction) -> PublicT
     cancelled = taken_back(turn)
     is_whole = True
     for each in rounds_of(turn):
-        opening = each.asked or each.answer
-        assert opening is not None
-        if opening.id in withheld:
+        if each.opening.id in withheld:
             public.marks |= _withhold(each, redaction)
             is_whole = False
             continue
@@ -37,7 +35,7 @@ def public_turn(turn: Turn, withheld: Set[str], redaction: Redaction) -> PublicT
         # The answer to a message that is kept out would give it away, in whatever words.
         if each.asked and (marks or is_our_command(each.asked.text)) and not asked:
             continue
-        if opening.id in cancelled:
+        if each.opening.id in cancelled:
             continue
         if each.asked and asked:
             public.messages.append(replace(each.asked, text=asked))

@@ -19,6 +19,12 @@ class Round:
     asked: Said | None
     answer: Said | None = None
 
+    @property
+    def opening(self) -> Said:
+        opening = self.asked or self.answer
+        assert opening is not None
+        return opening
+
 
 def rounds_of(turn: Turn) -> list[Round]:
     """All that the assistant says before its last text is narration between tool calls."""

@@ -77,9 +77,7 @@ def _was_withheld(user_ledger: UserLedger, turn: Turn, message: Said) -> bool:
     if turn.is_past:
         return False
     conversation = turn.conversation
-    return not writes(
-        mode_of(user_ledger, conversation.id, conversation.parent, message.sent_at or message.at)
-    )
+    return not writes(mode_of(user_ledger, conversation.id, conversation.parent, message.first_at))
 
 
 def _was_ever_paused(user_ledger: UserLedger, mention: Mention) -> bool:

@@ -21,6 +21,10 @@ class Said:
     sent_at: float | None = None  # when it was sent, if it then waited for its turn
     is_guests: bool = False  # someone else's, in a conversation that the user has shared
 
+    @property
+    def first_at(self) -> float:
+        return min(self.at, self.sent_at or self.at)
+
 
 @dataclass(frozen=True)
 class Mention:

@@ -43,6 +43,14 @@ def count_repeat(db: sqlite3.Connection, session: str, role: str, text: str) -> 
     return int(row["times"])
 
 
+def drop_prompts(
+    db: sqlite3.Connection, user_ledger: UserLedger, session: str, start: float, end: float
+) -> None:
+    """Take the prompts out of the record of the recalls that were made in this time."""
+    sql = "UPDATE recalls SET query = NULL WHERE realm = ? AND session = ? AND at BETWEEN ? AND ?"
+    db.execute(sql, (user_ledger.id, session, start, end))
+
+
 def mark_forgotten(db: sqlite3.Connection, user_ledger: UserLedger, session: str, owner: str) -> None:
     sql = "REPLACE INTO forgotten (realm, session, owner, at) VALUES (?, ?, ?, ?)"
     db.execute(sql, (user_ledger.id, session, owner, time.time()))

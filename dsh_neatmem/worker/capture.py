@@ -23,6 +23,7 @@ async def capture_turn(runtime: Runtime, spooled: SpooledTurn) -> None:
     try:
         ours = await runtime.context()
         user_ledger = await UserLedger.open(ours.ledger, settings.server_name, settings.user_id)
+        await runtime.recalls_recorded()  # a turn may take back the prompt of its own recall
         prepared = await enqueue(
             user_ledger,
             settings,

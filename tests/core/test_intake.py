@@ -63,6 +63,12 @@ def test_nothing_of_a_paused_turn_is_kept(plugin):
     assert plugin.files_holding("kestrel") == []
 
 
+def test_a_paused_round_of_a_goal_is_not_kept_whoever_speaks_first(plugin):
+    set_mode(plugin, "s1", "pause")
+    plugin.turn(assistant("The kestrel job is in cron."), user("Go on."), assistant("Done."))
+    assert plugin.queued() == []
+
+
 def test_a_turn_that_comes_late_counts_by_the_mode_of_its_time(plugin):
     before = user("Said before the pause.")
     set_mode(plugin, None, "pause")

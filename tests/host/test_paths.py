@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from rigs import wait_until
 from rigs.scripted_model import ToolCall
-from tests.host.support import ASK_USER, SOME_TOOL, Held, remember, seen
+from tests.host.support import ASK_USER, SOME_TOOL, Held, files_holding, remember, seen
 
 RULE = "Always answer me in Chinese."
 FACT, QUESTION = "The staging database is called walrus.", "What is the staging database called?"
@@ -131,6 +131,7 @@ def test_a_message_is_not_stored_if_it_was_cancelled_before_any_answer(home, wir
                 chat.cancel()
                 chat.wait()
     assert wire.talk == [("user", "We use pnpm.")]
+    assert files_holding("Wrong window", home.path / "neatmem") == []
 
 
 def test_attachments_and_the_names_of_skills_stay_out_of_memories(home, wire):

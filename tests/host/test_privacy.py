@@ -126,7 +126,7 @@ def test_a_message_counts_by_the_mode_in_which_it_was_sent(home, wire):
         chat.wait()
         chat.run("Sum it up.")
     assert wire.talk == [("user", "Sum it up."), ("assistant", "The build is green.")]
-    for name in "Kestrel", "Osprey":
+    for name in "Kestrel", "Osprey", "Harrier":
         assert files_holding(name, home.path / "neatmem") == []
 
 
