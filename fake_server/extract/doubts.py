@@ -19,7 +19,7 @@ from fake_server.text.terms import topical
 _RULE_AFTER_TASK = 0.65
 _RULE_WITHIN_TASK = 0.8
 _FACT_BESIDE_PROBLEM = 0.8
-_RULE_FOR_SESSION = 0.2
+_POSSIBLE_RULE = 0.2
 # Set on the tuning part of MemoryCode, where a mentor talks at length.
 _LONG_MESSAGE = 3
 _RULE_IN_LONG_MESSAGE = 0.65
@@ -66,13 +66,16 @@ def as_acted_on(pieces: Sequence[Piece]) -> list[Piece]:
     return [replace(piece, use=Use.TASK) if _may_be_task(piece) else piece for piece in pieces]
 
 
-def as_not_acted_on(pieces: Sequence[Piece]) -> list[Piece]:
+def as_not_acted_on(pieces: Sequence[Piece], *, is_acknowledged: bool) -> list[Piece]:
     """The pieces of a message that led to no work. A lone sentence may then be there to be known."""
     if len(pieces) != 1:
         return list(pieces)
     [piece] = pieces
     if piece.use not in (Use.TASK, Use.NONE) or grammar.is_question(piece.text):
         return [piece]
+    # The assistant, who understood it, promised to go by it.
+    if is_acknowledged and _may_be_rule(piece) and not cues.is_for_now(piece.text):
+        return [replace(piece, use=Use.RULE)]
     if piece.chances.of(Label.REQUEST, Label.QUESTION) >= _LONE_REQUEST:
         return [piece]
     may_tell = (
@@ -82,7 +85,7 @@ def as_not_acted_on(pieces: Sequence[Piece]) -> list[Piece]:
 
 
 def _may_be_rule(piece: Piece) -> bool:
-    return piece.use is Use.TASK and piece.chances.of(*RULES) >= _RULE_FOR_SESSION
+    return piece.use is Use.TASK and piece.chances.of(*RULES) >= _POSSIBLE_RULE
 
 
 def _may_be_task(piece: Piece) -> bool:

@@ -24,6 +24,7 @@ _LIKELY = 0.5
 _TUTORIAL_SENTENCES = 5
 _OPENING_SENTENCES = 2
 _ADVICE_RATIO = 0.5
+_PROMISE_CHARS = 200
 _OUTLINE_CHARS = 500
 _LISTED_ITEMS = 4
 _SHORTEST_ROOM = 40
@@ -54,6 +55,11 @@ def episode_of(
         context=context,
         announces_change=bool(_CHANGED_VALUE.search(outcome)),
     )
+
+
+def promises_to_comply(reply: str) -> bool:
+    """Whether the reply is no more than "Got it, I'll do so from now on"."""
+    return len(reply) <= _PROMISE_CHARS and cues.is_standing(reply)
 
 
 def outline_of(reply: str) -> str:

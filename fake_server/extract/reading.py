@@ -34,7 +34,8 @@ def read_exchange(exchange: Exchange, judge: Judge) -> Reading:
         message = replace(message, pieces=as_acted_on(message.pieces))
         episode = _episode(exchange, message, earlier_task, judge)
     if episode is None and not message.error and not message.is_rejection:
-        message = replace(message, pieces=as_not_acted_on(message.pieces))
+        is_acknowledged = outcomes.promises_to_comply(exchange.reply)
+        message = replace(message, pieces=as_not_acted_on(message.pieces, is_acknowledged=is_acknowledged))
     statements = [
         _findable(statement, exchange.reply)
         for statement in statements_of(message, exchange.said_at, context=_task_of(message))

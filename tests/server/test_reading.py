@@ -77,6 +77,12 @@ def test_a_doubtful_order_that_the_assistant_carried_out_was_a_task():
     assert statement.text == "use DMA for the SPI transfer → I switched `spi_send` to DMA on stream 3."
 
 
+def test_a_doubtful_order_that_the_assistant_promises_to_go_by_is_a_rule():
+    assert kept("stay away from the legacy/ directory", "Got it, I will never touch it.") == [
+        ("rule", "stay away from the legacy/ directory")
+    ]
+
+
 def test_a_rule_said_outright_is_stronger_than_a_habit():
     assert (
         only("Always end variable names with '_v'.").strength
