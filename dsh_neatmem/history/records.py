@@ -58,6 +58,12 @@ def _within_project(file: str, folder: Path | None) -> str:
     return file
 
 
+def _lesson(failed: FailedCommand, worked: str) -> str:
+    """In the form of every episode, which search knows: the task, an arrow, and the outcome."""
+    outcome = f"`{worked}` worked, after `{failed.line}` had failed."
+    return f"{failed.task} → {outcome}" if failed.task else outcome
+
+
 def _follow_commands(
     failed: list[FailedCommand], task: str, commands: Sequence[CommandRun]
 ) -> tuple[list[FailedCommand], list[str]]:
@@ -73,7 +79,7 @@ def _follow_commands(
         tries = [each for each in failed if is_retry(each.line, line)]
         # The same line may pass now because the code changed, and that teaches nothing.
         if tries and all(is_honest_fix(each.line, line) for each in tries):
-            lessons.append(f"{tries[0].task}\n`{line}` worked, after `{tries[0].line}` had failed.".strip())
+            lessons.append(_lesson(tries[0], line))
         failed = [each for each in failed if each not in tries]
     return failed, lessons
 
