@@ -17,29 +17,33 @@ from benchmarks.replay.vector_cache import cached_vectors
 from benchmarks.server import scenes
 from benchmarks.server.regression import fit_bearing, fit_choice
 from benchmarks.server.scenes import UNLABELLED, KnownSearch
+from benchmarks.server.suites import CASE_SETS
 from fake_server.search import weights
 from fake_server.search.ranking import THRESHOLD_ODDS, TRUSTED, WeightSets, weighed
 from rigs import run
 
-FALSE_RECALL = 0.035  # of unrelated prompts, at the default threshold
+FALSE_RECALL = 0.03  # of unrelated prompts to a store of facts, which is the likeliest to answer one
 HELPING = 0.75  # of the hearsay that real prompts recall
 
 _MERIT = "share matched specific asked nearby around speaker timely says_when of_speaker names advises"
-_BEARING = "covered matched specific speaker question reaction crowd one"
+_BEARING = "covered matched specific speaker reaction crowd one"
 WITH_MEANING = {
     "merit": f"{_MERIT} closeness name_closeness lone_closeness thread",
-    "bearing": f"{_BEARING} closeness typical lone_model advises of_speaker",
+    "bearing": f"{_BEARING} closeness typical length advises",
     "hearsay": "matched specific unknown one closeness typical lone_model",
 }
 BY_WORDS = {
     "merit": _MERIT,
-    "bearing": f"{_BEARING} explained",
+    "bearing": f"{_BEARING} question explained",
     "hearsay": "covered matched specific unknown one",
 }
 
 # Each group of examples counts alike, but these: they are the most like what users ask.
 _MERIT_COUNTS = {"locomo": 6, "beam": 4, "talk.zh": 2}
 _LATER_COUNT = 4
+# These have few cases that the user's own word answers, and would pull the weights away from all the others.
+_MINOR_FOR_OWN = ("long", "later")
+_MINOR_COUNT = 0.2
 _UNRELATED_COUNT = 2
 _SMALLEST_GROUP = 15  # a smaller one counts for less
 _MERIT_RIDGE = 0.004
@@ -118,9 +122,10 @@ def _regress(
 def fit_own(cases: list[BearingCase], names: list[str]) -> dict[str, float]:
     """Its threshold lets FALSE_RECALL of the unrelated prompts through."""
     counts = _counts(cases)
-    fitted, odds = _regress(cases, counts, names)
-    unrelated = np.array([not case.bears and case.group != "later" for case in cases])
-    cut = np.quantile(odds[unrelated], 1 - FALSE_RECALL, weights=counts[unrelated], method="inverted_cdf")
+    is_minor = [case.group in _MINOR_FOR_OWN for case in cases]
+    fitted, odds = _regress(cases, np.where(is_minor, _MINOR_COUNT * counts, counts), names)
+    unrelated = np.array([not case.bears and case.group in (*CASE_SETS, "mixed") for case in cases])
+    cut = np.quantile(odds[unrelated], 1 - FALSE_RECALL)
     return fitted | {"one": fitted["one"] + THRESHOLD_ODDS - cut}
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from dsh_neatmem.text.machine import names_error
 from fake_server.search.query import Query
-from fake_server.text.terms import meaningful
+from fake_server.text.terms import meaningful, topical
 
 _ARROW = " → "  # in an episode, between the task and its outcome
 _LEAD = 0.05  # in log odds: enough to go first, and too little to matter otherwise
@@ -50,8 +50,14 @@ def in_order(hits: list[Hit]) -> list[Hit]:
 
 
 def _answers_the_same(hit: Hit, asked: set[str], query: Query) -> bool:
-    opening, arrow, _ = hit.row["text"].partition(_ARROW)
-    terms = meaningful(opening) if arrow else set()
+    opening, arrow, outcome = hit.row["text"].partition(_ARROW)
+    if not arrow:
+        return False
+    # The command that did a task is wanted for just such routine prompts as recall nothing else.
+    if outcome.startswith("`"):
+        task, topic = topical(opening), topical(query.text)
+        return len(task & topic) > min(len(task), len(topic)) / 2
+    terms = meaningful(opening)
     if not terms & query.specific or len(terms & asked) < _SAME_SHARE * len(terms):
         return False
     return names_error(opening) or len(terms) >= _TELLING_TERMS

@@ -100,6 +100,13 @@ async def test_a_question_asked_again_recalls_its_answer(server):
     assert await server.recall("why did the nightly importer hang") == [answer]
 
 
+async def test_a_routine_request_recalls_the_command_that_did_it(server):
+    recipe = "Run the integration tests. → `PGPORT=5544 sh itest.sh` worked, after `sh itest.sh` had failed."
+    await server.note(recipe, "Run the integration tests. → They pass.", metadata=EPISODE)
+    assert (await server.recall("please run the integration tests again"))[0] == recipe
+    assert await server.recall("write unit tests for the parser") == []
+
+
 async def test_the_users_word_goes_before_the_assistants(server):
     await server.note("The invoices are archived in Glacier.", metadata=FACT)
     await server.note("The invoices are archived in Backblaze.", metadata=FACT | {"speaker": "assistant"})
