@@ -73,6 +73,18 @@ def test_the_view_follows_new_turns_until_a_conversation_is_chosen(visit, site, 
     assert known(store.user_ledger, first).mode is None
 
 
+def test_a_picker_opens_although_the_view_changes_while_it_fetches_its_options(visit, site, store):
+    store.do(record_skipped, Conversation("first"), "down")
+    page, held = visit("context"), []
+    page.route("**/api/conversations?", lambda route: held.append(route))
+    with page.expect_request("**/api/conversations?"):
+        press(page, "Conversation", "combobox")
+    with page.expect_response(lambda answer: "/api/recall" in answer.url and "second" in answer.text()):
+        store.do(record_skipped, Conversation("second"), "paused")
+    held[0].continue_()
+    expect(page.get_by_role("option")).to_have_count(2)
+
+
 def test_conversations_and_turns_past_the_newest_fifty_can_be_chosen(visit, site, store):
     oldest = Conversation("oldest", site.home.workspace)
     store.do(record, oldest, store.do(gather, Prompt(oldest, "The very first prompt")), keep_query=True)

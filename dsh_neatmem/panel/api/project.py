@@ -27,6 +27,9 @@ async def projects(backend: Backend) -> list[Json]:
         backend.probe.require_answers()
         active = await counts.active_by_owner(context)
     visited = {row.owner for row in known_projects(context.ledger)}
+    # With capture off, a conversation is all that is known of its project.
+    folders = {each.folder for each in recent(context.user_ledger) if each.folder}
+    visited.update(context.view(folder).project[0] for folder in folders)
     every = visited.union(counts.kept_owners(context), active or ())
     seen_by = {owner: linked_owners(context.ledger, owner) for owner in every if project_name(owner)}
     # An id that a project had before is part of that project, and no project of its own.
@@ -54,7 +57,8 @@ async def opening(backend: Backend, session: str = "", folder: str = "") -> Json
     ]
     for each in filter(None, folders):
         return project_option(context, each)
-    largest = max(await projects(backend), key=lambda each: each["count"] or 0, default=None)
+    inhabited = [each for each in await projects(backend) if each["count"] != 0]
+    largest = max(inhabited, key=lambda each: each["count"] or 0, default=None)
     return largest and {"value": " ".join(largest["owners"]), "label": largest["name"]}
 
 

@@ -38,6 +38,7 @@ let lastId = 0
 export const newId = () => `n${++lastId}`
 
 // Redrawing under a pressed pointer would swallow its click, and under an open picker would close it.
+const PICKER_IN_USE = '[role=combobox]:is([aria-expanded=true], .opening)'
 const waiting = new Map()
 let pressed
 
@@ -64,7 +65,7 @@ export const byKey = (root, key) => key && root.querySelector(`[data-key="${CSS.
 /** Replace what `region` holds. Focus, unfolded details and scrolled lists carry over by `data-key`. */
 export function fill(region, ...children) {
   waiting.delete(region)
-  const isInUse = region.contains(pressed ?? null) || region.querySelector('[role=combobox][aria-expanded=true]')
+  const isInUse = region.contains(pressed ?? null) || region.querySelector(PICKER_IN_USE)
   if (isInUse) {
     waiting.set(region, children)
     return

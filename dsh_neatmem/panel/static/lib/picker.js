@@ -47,8 +47,18 @@ export function picker({ label, options, value, text, keeps, key = label, onPick
     return h('', properties, words, icon('check'))
   }
 
+  async function fetchOptions() {
+    control.classList.add('opening') // holds back a redraw, as an open popup does
+    try {
+      return await options()
+    } finally {
+      control.classList.remove('opening')
+      setTimeout(fillWaiting)
+    }
+  }
+
   async function open() {
-    if (!Array.isArray(options)) shown = await options()
+    if (!Array.isArray(options)) shown = await fetchOptions()
     if (document.activeElement !== control) return
     list.replaceChildren(...shown.map(row))
     control.ariaExpanded = 'true'
