@@ -1,6 +1,5 @@
 """Running the model's tools, within the conversation's scope and mode."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 from ..context import Context
@@ -24,12 +23,10 @@ _LARGEST_PAGE = 1000
 _ASKED_FOR_THRESHOLD = 0.1
 
 
-def discreet(call: tools.Tool, redaction: Redaction, asked: Sequence[str]) -> tools.Tool:
+def discreet(call: tools.Tool, redaction: Redaction) -> tools.Tool:
     """The call with the user's secrets masked. One that quotes private text is refused."""
     if not isinstance(call, tools.Search | tools.Update):
         return call
-    for said in asked:
-        redaction.learn_from(said)
     name = "query" if isinstance(call, tools.Search) else "text"
     text = without_secrets(getattr(call, name), redaction.secrets)
     # A search stores nothing, so it may use what was said while memory was paused.

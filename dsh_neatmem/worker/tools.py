@@ -34,7 +34,7 @@ async def call_tool(runtime: Runtime, request: ToolRequest) -> str:
 
 async def _run_discreetly(runtime: Runtime, request: ToolRequest, call: Tool) -> str:
     redaction = await runtime.taught_redaction(request)
-    call = await anyio.to_thread.run_sync(discreet, call, redaction, ())
+    call = await anyio.to_thread.run_sync(discreet, call, redaction)
     answer = await run_tool(await runtime.context(), request.session.conversation, call)
     runtime.scheduler.wake()
     return answer
