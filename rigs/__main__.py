@@ -1,7 +1,9 @@
 """`python -m rigs` fetches now all that the tests would fetch on first use."""
 
-from rigs import browser, envs
+from rigs import agents, browser, envs
 
+print(agents.claude_executable())
+print(agents.codex_executable())
 for version in envs.HOST_VERSIONS:
     print(envs.dsh_executable(version))
 print(envs.neatmem_python())
