@@ -13,6 +13,7 @@ from ..ledger.conversations import Conversation
 from ..model import block
 from ..model.records import ConversationRecord, Headway, Task, describe_headway
 from ..model.scopes import View
+from ..text import sentences
 from ..text.dates import find_period
 from ..text.patterns import pattern
 from ..text.similar import words
@@ -21,6 +22,9 @@ from .lines import Line
 _RECORDS_OF_A_PERIOD = 8
 _GLANCE_CHARS = 110  # for each of what was asked and what comes next
 _LONGEST_REQUEST = 300
+# Set by hand: a memory may have lost a sentence's opening words, and an acknowledgement has three at most.
+_KNOWN_SHARE = 0.75
+_WORDS_OF_AN_OUTCOME = 4
 
 # Wording that points back at earlier work wherever it stands.
 _POINTS_BACK = pattern(r"""
@@ -132,12 +136,20 @@ def _unsaid(headway: Headway, recalled: Sequence[str]) -> Headway:
     """Without the prompts and answers that the recall holds already."""
     known = [words(text) for text in recalled]
 
-    def if_new(text: str) -> str:
-        wanted = words(text)
-        is_known = any(4 * len(wanted & each) >= 3 * len(wanted) for each in known)
-        return "" if wanted and is_known else text
+    def is_known(sentence: str) -> bool:
+        wanted = words(sentence)
+        return bool(wanted) and any(len(wanted & each) >= _KNOWN_SHARE * len(wanted) for each in known)
 
-    return replace(headway, tasks=[Task(if_new(each.asked), if_new(each.outcome)) for each in headway.tasks])
+    def news_in(text: str) -> str:
+        return "".join(each for each in sentences.split(text) if not is_known(each)).strip()
+
+    tasks = []
+    for task in headway.tasks:
+        asked, outcome = news_in(task.asked), news_in(task.outcome)
+        # Without its prompt, a bare "Noted." says nothing.
+        if asked or len(words(outcome)) >= _WORDS_OF_AN_OUTCOME:
+            tasks.append(Task(asked, outcome))
+    return replace(headway, tasks=tasks)
 
 
 def record_line(record: ConversationRecord, recalled: Sequence[str], *, is_whole: bool) -> Line | None:

@@ -86,6 +86,12 @@ def test_asking_to_continue_brings_the_whole_record(isolated, server_url):
     assert "Document the settings" in plugin.shell("conversations")
 
 
+def test_a_record_repeats_nothing_that_the_recall_holds(plugin):
+    plugin.say("Always use pnpm. Never store money as floats.", reply="Noted.")
+    recall = plugin.recall("add a price column")
+    assert recall.count("pnpm") == recall.count("floats") == 1 and "record" not in recall
+
+
 def test_a_days_work_is_found_by_its_day_and_stays_in_its_project(plugin):
     noon = datetime.now().replace(hour=12)
     for days, task in (
