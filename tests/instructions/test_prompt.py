@@ -24,10 +24,10 @@ def test_the_old_plugins_version_1_file_works_as_it_lies(store, write, samples):
     write(data)
     prompt = store.prompt()
     assert prompt.text.endswith(
-        "\n\n[low] Short answers\nLead with the result.\nKeep explanations under five lines."
-        "\n\n[high] 数据库迁移\nWhen: 修改数据库结构时\n每个迁移都要附带回滚脚本。"
+        "\n\n[low] Small diffs\nChange one thing.\nSay what you left for later on."
+        "\n\n[high] 接口的变更\nWhen: 改动公开接口之前\n先在更新日志里写明影响面。"
     )
-    assert "British" not in prompt.text
+    assert "Metric" not in prompt.text
     assert prompt.warnings == ()
     assert store.path.read_bytes() == data
 
@@ -36,10 +36,10 @@ def test_of_a_version_2_file_only_the_set_in_use_is_sent(store, write, samples):
     write((samples / "v2" / "memory.json").read_bytes())
     prompt = store.prompt()
     assert prompt.budget == 6000
-    assert prompt.text.index("Backend developer") < prompt.text.index("[low] Short answers")
-    store.use_set("harbour client")
+    assert prompt.text.index("Firmware engineer") < prompt.text.index("[low] Small diffs")
+    store.use_set("lantern account")
     assert store.prompt().text.count("\n[") == 1
-    assert "[normal] Short answers" in store.prompt().text
+    assert "[normal] Small diffs" in store.prompt().text
     assert "Backend" not in store.prompt().text
 
 

@@ -28,7 +28,7 @@ def test_the_old_plugins_files_import_with_their_dates_and_only_once(store, on_d
 def test_a_file_without_sets_joins_the_set_in_use(store, samples):
     store.create_set("Work")
     store.use_set("Work")
-    assert "Short answers" in store.import_path(samples / "v1" / "export.json")[0].snapshot["preview"]
+    assert "Small diffs" in store.import_path(samples / "v1" / "export.json")[0].snapshot["preview"]
 
 
 def by_set(store):
@@ -117,7 +117,7 @@ def test_with_no_room_for_its_set_an_entry_is_skipped_not_put_to_work_elsewhere(
     write({"sets": [{"id": "st-default", "name": "Mine"}, *(f"set {number}" for number in range(19))]})
     saved, report = store.import_path(samples / "v2" / "export.json")
     assert codes(report) == ["limit"]
-    assert "[normal] Short answers" not in saved.snapshot["preview"]
+    assert "[normal] Small diffs" not in saved.snapshot["preview"]
 
 
 @pytest.mark.parametrize(
