@@ -2,7 +2,7 @@
 
 The user's own word is judged in two steps: *merit* puts the candidates in order, and *bearing* says whether
 the best of them suit the query at all. The rest follow the best at a distance. *Hearsay*, which is the
-assistant's word and pasted text, must earn its place one memory at a time.
+assistant's word and pasted text, is judged strictly: each memory must earn its place by itself.
 """
 
 import math
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fake_server.search import weights
-from fake_server.search.arrays import Floats
+from fake_server.search.arrays import Floats, Mask
 from fake_server.search.query import Query
 from fake_server.search.signs import Signs
 
@@ -35,6 +35,10 @@ _HEARSAY_SCALE = 0.5
 # Once the user's own word is this clearly to the point, hearsay on the subject follows it, this far behind.
 _CLEARLY = 3.0
 _HEARSAY_BEHIND = 0.3
+
+# Set by hand after reading what the held-out histories recalled.
+_QUESTION = 0.1  # a prompt less like a question than this is a task
+_MOST_STRICT = 3  # one subject can have a dozen episodes, and those after the best few add nothing
 
 # Set by hand. Models read identifiers badly, so a match in words still counts if it is this much stronger.
 _BY_WORDS_DISCOUNT = 2.5
@@ -71,11 +75,17 @@ class Ranking:
         return weighed(self.with_meaning.merit, signs | {"closeness": closeness})
 
     def odds(self, signs: Signs, query: Query) -> Floats:
-        merit, is_hearsay = self.merit(signs), signs["hearsay"] > 0
+        merit = self.merit(signs)
+        is_hearsay = signs["hearsay"] > 0
+        # A task has no more use for the user's old bug reports than for the assistant's old answers.
+        is_strict = is_hearsay | ((signs["account"] > 0) & (_as_question(query) < _QUESTION))
         odds = _either(self.with_meaning.hearsay, self.by_words.hearsay, signs)
         odds = THRESHOLD_ODDS + _HEARSAY_SCALE * (_levelled(odds) - THRESHOLD_ODDS)
 
-        own = np.flatnonzero(~is_hearsay)
+        surplus = np.flatnonzero(is_strict)[np.argsort(-odds[is_strict])[_MOST_STRICT:]]
+        odds[surplus] = np.minimum(odds[surplus], _FOUND_BUT_NOT_RECALLED + _TIE_BREAK * odds[surplus])
+
+        own = np.flatnonzero(~is_strict)
         if len(own):
             leading = own[np.argsort(-merit[own])[:TRUSTED]]
             bearing = _either(self.with_meaning.bearing, self.by_words.bearing, signs)
@@ -88,7 +98,9 @@ class Ranking:
                 odds = np.maximum(odds, following - _HEARSAY_BEHIND)
             odds[own] = following[own]
 
-        floored: Floats = np.maximum(odds, _least_odds(signs, query) + _TIE_BREAK * (merit - merit.max()))
+        floored: Floats = np.maximum(
+            odds, _least_odds(signs, query, is_strict) + _TIE_BREAK * (merit - merit.max())
+        )
         return floored
 
 
@@ -108,12 +120,17 @@ def _levelled(odds: Floats) -> Floats:
     return np.where(above > 0, THRESHOLD_ODDS + _CEILING * np.tanh(above / _CEILING), odds)
 
 
+def _as_question(query: Query) -> float:
+    if query.asks_advice:
+        return max(query.question, _ADVICE_AS_QUESTION)
+    return query.question
+
+
 def _fall(query: Query) -> float:
-    question = max(query.question, _ADVICE_AS_QUESTION) if query.asks_advice else query.question
-    return _FALL_FOR_A_TASK + question * (_FALL_FOR_A_QUESTION - _FALL_FOR_A_TASK)
+    return _FALL_FOR_A_TASK + _as_question(query) * (_FALL_FOR_A_QUESTION - _FALL_FOR_A_TASK)
 
 
-def _least_odds(signs: Signs, query: Query) -> Floats:
+def _least_odds(signs: Signs, query: Query, is_strict: Mask) -> Floats:
     """A memory that has all that was asked for is found, however many others have it too."""
     if query.only_period:
         return np.where(signs["timely"] >= _ALL, 0, -np.inf)
@@ -121,7 +138,7 @@ def _least_odds(signs: Signs, query: Query) -> Floats:
     # "Run the tests" is in much of what the assistant has said, and asks about none of it.
     words, rare_words = np.expm1(signs["length"]), np.expm1(signs["specific"])
     is_routine = (words < _ROUTINE_WORDS) & (rare_words < _RARE_SHARE * words)
-    least = np.where(is_routine & (signs["hearsay"] > 0), _FOUND_BUT_NOT_RECALLED, 0)
+    least = np.where(is_routine & is_strict, _FOUND_BUT_NOT_RECALLED, 0)
     return np.where(has_all, least, -np.inf)
 
 

@@ -97,6 +97,8 @@ def _of_memory(index: Index, query: Query, closeness: Floats, slots: Slots) -> S
         "advises": _flag(has(Trait.OF_SPEAKER) & ~is_episode & query.asks_advice),
         # It is not the user's own word.
         "hearsay": _flag(is_by("assistant", "pasted")),
+        # It is the user's account of something that happened, and no rule or fact.
+        "account": _flag(is_by("user") & is_episode),
     }
 
 

@@ -35,11 +35,13 @@ HAN_LIGHT = frozenset(
     "零一二三四五六七八九十百千万两大小多少上下中来去到为以要会能可想说做用好人时年天地过里再最更等后前出开成写看点次种"
 )
 
-# Words that tell the assistant to go on. They name no topic when a prompt has no other.
+# Words that tell the assistant to go on, or point at a problem in view. Alone, they name no topic.
 URGING = pattern(r"""
     \b(?:go\ (?:ahead|on|for\ it)|continue|proceed|resume|carry\ on|keep\ (?:going|at\ it)|move\ on
        |next(?:\ step)?|retry|(?:try|run|do)\ (?:it|that|this|so|again)|finish\ (?:it|up)
-       |(?:sounds|looks)\ good|pls|plz)\b
+       |(?:sounds|looks)\ good|pls|plz|fix\ (?:it|this|that)
+       |(?:this|that|the|same|another|an?)\ (?:error|problem|issue|bug)s?)\b
+  | [报出]错了|有问题|检查|排查|解决|修复
   | 继续|接着|往下|下一步|重试|再试(?:试|一次|一下)|再来(?:一次|一遍)?|开始吧|执行|没问题|做吧|改吧
   | 就这[么样][做办改]? | ^\s*[yn]\W*$
 """)

@@ -18,6 +18,8 @@ FOLLOW_UPS = [
     "ok, carry on with the next step",
     "try again",
     "y",
+    "I am getting this error",
+    "还是有问题，请检查并解决",
     "继续",
     "好的，接着往下做",
     "再试一次",
@@ -105,6 +107,17 @@ async def test_a_routine_request_recalls_the_command_that_did_it(server):
     await server.note(recipe, "Run the integration tests. → They pass.", metadata=EPISODE)
     assert (await server.recall("please run the integration tests again"))[0] == recipe
     assert await server.recall("write unit tests for the parser") == []
+
+
+async def test_a_task_gets_few_episodes_of_one_subject_and_no_old_bug_report_of_another(server):
+    await note_projects(server)
+    await server.note("The card changes size when the strip is clicked.", metadata=FACT | {"kind": "episode"})
+    fixes = [f"Kafka rebalance storm in the ledger consumer → Raised timeout {n}." for n in "ABCDEF"]
+    await server.note(*(fix.replace(" →", ".") for fix in fixes), metadata=EPISODE)
+    assert await server.recall("Make the profile card wider and show two columns.") == []
+    task = "Stop the Kafka rebalance storm in the ledger consumer"
+    assert len(await server.recall(task, top_k=10)) <= 3
+    assert len(await server.recall(task, top_k=10, threshold=0.1)) == len(fixes)
 
 
 async def test_the_users_word_goes_before_the_assistants(server):
