@@ -99,7 +99,7 @@ def stores(scratch):
             Client(server.url).store(sentences(SMALL, seed=1), **OWNER)
 
     formats = [file.read_bytes() for file in sorted(Path(migrations.__file__).parent.glob("*.sql"))]
-    stamp = hashlib.sha256(repr([formats, fake_server.DEFAULT_MODEL]).encode()).hexdigest()[:8]
+    stamp = hashlib.sha256(repr([formats, SMALL, LARGE, fake_server.DEFAULT_MODEL]).encode()).hexdigest()[:8]
     kept = [once(f"sentences-{stamp}-small", fill_small)]
     kept.append(once(f"sentences-{stamp}-large", fill_large))
     kept.append(once(f"sentences-{stamp}-neatmem", fill_theirs))

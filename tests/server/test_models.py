@@ -85,7 +85,7 @@ async def test_a_model_in_a_folder_is_prepared_in_the_background_and_a_missing_o
         shutil.copyfile(source / file, tmp_path / "model" / file)
     monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path / "assets"))
     async with mounted(tmp_path / "store", f"{tmp_path / 'model'},{tmp_path / 'absent'}") as server:
-        await server.say(ALLERGY)
+        await server.note(ALLERGY)
         assert await server.recall("peanuts") == [ALLERGY]
         assert "absent: there is no such folder" in (await server.embedded())["search"]["detail"]
         assert await server.recall(SNACKS) == [ALLERGY]
