@@ -99,7 +99,11 @@ class Server:
         return await self.until(lambda stats: not stats["unsorted"] and not stats["uncompared"])
 
     async def embedded(self):
-        return await self.until(lambda s: s["search"]["mode"] == "hybrid" and not s["search"]["unembedded"])
+        def is_done(stats):
+            search = stats["search"]
+            return search["mode"] == "hybrid" and not search["loading"] and not search["unembedded"]
+
+        return await self.until(is_done)
 
 
 def in_files(folder, *words):
