@@ -33,18 +33,23 @@ async def take_back(context: Context, entry: Entry) -> None:
 async def undo_overwrite(context: Context, entry: Entry) -> None:
     """NeatMem has written over what the user wrote or pinned. Keep both, as the bundled server does."""
     [entry] = await loaded(context, [entry])
-    # NeatMem may choose it again although something has outdated it since.
-    between = await catalog.get(context, entry.record.outdated_by) if entry.record.outdated_by else None
+    latest = await _end_of_chain(context, entry)
     async with syncing(context) as writer:
         writer.replace(entry, _as_it_was(entry))
-        if between and digest(between.record.text) == digest(entry.record.text):
+        if latest is not entry and digest(latest.record.text) == digest(entry.record.text):
             return
         successor = _statement_in(entry)
         writer.put(successor)
-        writer.add_conflict(ConflictRow(successor.id, entry.id, "outdated"))
-        if between:
-            writer.close_conflict(ConflictRow(between.id, entry.id, "outdated"))
-            writer.add_conflict(ConflictRow(successor.id, between.id, "outdated"))
+        writer.add_conflict(ConflictRow(successor.id, latest.id, "outdated"))
+
+
+async def _end_of_chain(context: Context, entry: Entry) -> Entry:
+    """What now stands in the place of `entry`. NeatMem may write over a memory that is outdated already."""
+    latest, seen = entry, {entry.id}
+    while (successor_id := latest.record.outdated_by) and successor_id not in seen:
+        seen.add(successor_id)
+        latest = await catalog.get(context, successor_id) or latest
+    return latest
 
 
 async def _needs_review(context: Context, entry: Entry) -> bool:
