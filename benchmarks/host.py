@@ -49,7 +49,7 @@ worker's memory is read after that conversation, and NeatMem's while it is empty
 method of the other rows."""
 
 RECALL_METHOD = """{size:,} generated memories in 20 projects, of which a conversation sees about 30%. The
-reference server has its default embedding model; NeatMem has a mock embedder that takes about 1 ms, and BM25
+bundled server has its default embedding model; NeatMem has a mock embedder that takes about 1 ms, and BM25
 off. The bare search is one keep-alive request from Python for the user's top five, rerank off. What recall
 adds is the median wait of a turn less that of a host with `recallEnabled: false`, so it includes the pipe to
 the worker and the host's own work on the added message; the baseline is set against a host with no plugin. A

@@ -121,7 +121,10 @@ class Settings(BaseSettings):
             return "bundled"
         url = urlsplit(self.base_url)
         host = url.hostname or ""
-        host = "localhost" if host in ("127.0.0.1", "::1") else f"[{host}]" if ":" in host else host
+        if host in ("127.0.0.1", "::1"):
+            host = "localhost"
+        elif ":" in host:
+            host = f"[{host}]"
         port = "" if url.port in (None, {"http": 80, "https": 443}[url.scheme]) else f":{url.port}"
         return f"{url.scheme}://{host}{port}{url.path}"
 

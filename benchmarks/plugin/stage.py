@@ -26,7 +26,7 @@ from rigs.real_neatmem import SERVE, RealNeatMem
 from rigs.scripted_model import Request, ScriptedModel
 
 USER_ID = "default"
-NAMES = {"bundled": "Bundled", "reference": "Reference, served", "neatmem": "NeatMem 0.8.3"}
+NAMES = {"bundled": "Bundled", "reference": "Bundled, on a port", "neatmem": "NeatMem 0.8.3"}
 
 
 @contextmanager
@@ -115,7 +115,7 @@ def take_turn(home: Home, session: Session, prompt: str, reply: str = "ok") -> T
 
 
 def await_embeddings(http: httpx.Client, user_id: str = USER_ID) -> None:
-    """The reference server embeds in the background, and searches by words meanwhile."""
+    """The bundled server embeds in the background, and searches by words meanwhile."""
 
     def is_ready() -> bool:
         search = post(http, "/v1/stats/", user_id=user_id)["search"]

@@ -35,7 +35,9 @@ def scope_of(owner: str) -> Scope:
         return "project"
     if owner.startswith(SESSIONS):
         return "session"
-    return "user" if owner == USER else "unowned" if owner.startswith(PREFIX) else "other"
+    if owner == USER:
+        return "user"
+    return "unowned" if owner.startswith(PREFIX) else "other"
 
 
 def project_name(owner: str) -> str:

@@ -174,14 +174,18 @@ def test_dsh_plugin_upgrades_to_new_code_of_the_same_version(
     monkeypatch.setattr("rigs.host.pnpm_folder", lambda: pnpm_folder(pnpm))
     stranger2.install(reference.url)
     tell(stranger2)
-    for step in "With dsh plugin", "Upgrade with dsh plugin":
+
+    def assert_brings_new_code(page, step):
         mark = tmp_path / step
         mark_worker(clone, mark)
         commit(clone)
-        [said] = follow(stranger2, "install.md", step, cwd=clone)
+        [said] = follow(stranger2, page, step, cwd=clone)
         assert f"pnpm v{pnpm}." in said
         assert_recalled(stranger2)
         assert mark.exists()
+
+    assert_brings_new_code("install.md", "With dsh plugin")
+    assert_brings_new_code("install.md", "Upgrade with dsh plugin")
     assert len(environments(stranger2)) == 1
 
     stranger2.cli("uninstall")
