@@ -4,14 +4,14 @@ from dsh_neatmem.config import load_settings
 from dsh_neatmem.errors import ConfigError
 
 
-def test_the_defaults_are_those_of_the_typescript_client():
+def test_the_defaults_are_those_of_the_typescript_client_but_for_more_hits():
     settings = load_settings()
     assert (settings.server, settings.base_url, settings.user_id) == (
         "external",
         "http://localhost:8790",
         "default",
     )
-    assert (settings.recall_timeout_ms, settings.top_k, settings.search_threshold) == (3000, 5, 0.3)
+    assert (settings.recall_timeout_ms, settings.top_k, settings.search_threshold) == (3000, 10, 0.3)
     assert (settings.context_max_chars, settings.tool_result_max_chars) == (6000, 1200)
 
 
