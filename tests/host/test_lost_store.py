@@ -6,6 +6,7 @@ from rigs.host import recalls
 
 def test_a_lost_store_is_told_and_restored_with_what_was_said_meanwhile(home2):
     home2.install("bundled")
+    home2.configure(idleFlushMs=200)  # a backup waits until no conversation is under way
     folder = home2.path / "neatmem"
     home2.cli("remember", "The staging database is called walrus.", "--scope", "user")
     with home2.open() as host:
