@@ -44,8 +44,8 @@ TOOLS = """# Tools
 The model gets five tools, and none that adds a memory: capture is automatic. They see what recall sees, and
 obey the conversation's mode. A result is at most `toolResultMaxChars` long and says when it was cut. An id of
 another user or scope, or anything that is not an id or its first eight characters, reads and
-changes nothing. `topK` and `threshold`
-default to the config's, and `limit` to 20.
+changes nothing. `topK` defaults to the config's,
+`threshold` to the config's or 0.1 if that is lower, and `limit` to 20.
 
 `memory_delete` moves to the trash, which `restore` undoes, and `revert` undoes `memory_update`."""
 

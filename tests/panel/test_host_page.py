@@ -131,6 +131,10 @@ def test_both_entries_fit_and_follow_the_hosts_theme_and_language(page, store):
     expect(frame.get_by_role("button", name="Answer in short sentences.")).to_be_visible()
     expect(frame.locator("html")).to_have_css("background-color", LIGHT)
     expect(frame.get_by_role("tab")).to_have_count(0)
+    for language, mute in ("en", "Mute"), ("zh-CN", "静音"):  # an open panel follows too
+        page.evaluate("language => { document.documentElement.lang = language }", language)
+        opened = page.get_by_role("dialog").frame_locator("iframe")
+        expect(opened.get_by_role("combobox", name=mute, exact=True)).to_be_visible()
     press(frame, "静音", "combobox")
     page.keyboard.press("Escape")
     expect(frame.get_by_role("listbox")).to_have_count(0)

@@ -11,6 +11,11 @@
     }
     new MutationObserver(follow).observe(host.body, { attributes: true })
     follow()
+    // The words are chosen once, as the page loads, and the host may change its language a moment later.
+    const followLanguage = () => {
+      if (host.documentElement.lang.startsWith('zh') !== root.lang.startsWith('zh')) location.reload()
+    }
+    new MutationObserver(followLanguage).observe(host.documentElement, { attributeFilter: ['lang'] })
     root.style.setProperty('--font', getComputedStyle(host.body).fontFamily)
   } else {
     root.dataset.theme = localStorage.getItem('neatmem-theme') ?? 'system'
