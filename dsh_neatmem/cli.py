@@ -17,7 +17,7 @@ from .commands.result import Result
 from .commands.table import Call, Command, Help, parse
 from .dsh import profile as profiles
 from .errors import Error, InputError
-from .startup import skip_httpx_cli
+from .startup import collect_garbage_rarely, skip_httpx_cli
 from .text.terminal import printable
 
 if TYPE_CHECKING:
@@ -126,6 +126,7 @@ def _run(words: Sequence[str]) -> int:
 
 def main() -> int:
     skip_httpx_cli()
+    collect_garbage_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

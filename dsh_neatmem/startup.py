@@ -1,7 +1,12 @@
 """Savings for the processes that are ours alone: the worker, the panel and the CLI."""
 
+import atexit
+import gc
 import sys
 from typing import Any
+
+# About as many objects as a command's imports make. Python's own threshold is 700 or 2,000.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def skip_httpx_cli() -> None:
@@ -11,3 +16,12 @@ def skip_httpx_cli() -> None:
     """
     modules: dict[str, Any] = sys.modules
     modules.setdefault("httpx._main", None)
+
+
+def collect_garbage_rarely() -> None:
+    """Most objects are modules, classes and functions, which the collector would search in vain.
+
+    It does so many times while they are imported and again at exit, for a quarter of a command's time.
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)

@@ -11,8 +11,9 @@
 
 A failure is an `errors.Error`. `shell_only=True` keeps a command out of `/memory`. The CLI adds
 `--profile` (as `call.profile`) and `--json` to each. A handler may be a plain function: the CLI then
-calls it outside the event loop, so it can run a server or read the keyboard. Every module is imported
-for every command, so a handler imports what is heavy inside itself.
+calls it outside the event loop, so it can run a server or read the keyboard. The modules are imported
+in order until one has the command, so a handler imports what is heavy inside itself, and commands that share
+their first word share a module.
 """
 
 from __future__ import annotations
@@ -92,10 +93,17 @@ def command(name: str, summary: str, *args: Arg, shell_only: bool = False) -> Ca
     return register
 
 
-def commands(*, shell: bool) -> dict[str, Command]:
+def _is_registered(first_word: str) -> bool:
+    return any(name.split()[0] == first_word for name in _TABLE)
+
+
+def commands(*, shell: bool, up_to: str = "") -> dict[str, Command]:
+    """The table, by name. It may end early, once it has the commands whose first word is `up_to`."""
     names = [f"{__package__}.{module}" for module in _MODULES]
     for name in names:
         importlib.import_module(name)
+        if _is_registered(up_to):
+            break
     ordered = sorted(_TABLE.values(), key=lambda found: names.index(found.run.__module__))
     return {found.name: found for found in ordered if shell or not found.shell_only}
 
@@ -127,8 +135,8 @@ def _default_command(shell: bool) -> str:
 
 
 def _find(words: Sequence[str], shell: bool) -> Command:
-    table = commands(shell=shell)
     first = words[0].lower() if words else _default_command(shell)
+    table = commands(shell=shell, up_to=first)
     second = words[1].lower() if len(words) > 1 else ""
     names = [f"{first} {second}", first, *([f"{first} list"] if second[:1] in ("", "-") else [])]
     found = next((table[name] for name in names if name in table), None)
@@ -139,7 +147,7 @@ def _find(words: Sequence[str], shell: bool) -> Command:
     usage = f"usage: {_program(shell)} COMMAND [--help]\n\n{listing}"
     if first in ("help", "-h", "--help") or (family and second in ("", "help", "-h", "--help")):
         raise Help(usage)
-    if not family and any(name.split()[0] == first for name in _TABLE):
+    if not family and _is_registered(first):
         raise InputError(f"Run that in a shell: dsh-neatmem {first}")
     typed = f"{first} {second}" if family else first
     if close := difflib.get_close_matches(typed, _spellings(table, is_whole=bool(family)), n=3):

@@ -9,18 +9,19 @@ from itertools import pairwise
 
 from ..text.characters import HAN
 from ..text.everyday import is_everyday
+from ..text.patterns import lazy_pattern
 from ..text.sentences import split
 from ..text.stopwords import STOP_WORDS
 from ..text.vocabulary import EVERYDAY_CHINESE
 
 MAX_FINGERPRINTS = 20_000  # bounds the rows that one pasted file adds to the ledger
 
-_TOKEN = re.compile(rf"[{HAN}]|[^\W_{HAN}]++(?:'(?!s\b)[a-z]{{1,2}}\b)?")
-_POSSESSIVE = re.compile(r"'s\b")
-_NUMBER = re.compile(r"\d++(?:[,. -]\d++)*+")
-_HAN_RUN = re.compile(rf"[{HAN}]{{2,}}")
-_EVERYDAY_CHINESE = re.compile("|".join(sorted(EVERYDAY_CHINESE, key=lambda word: (-len(word), word))))
-_CODE_WORD = re.compile(
+_TOKEN = lazy_pattern(rf"[{HAN}]|[^\W_{HAN}]++(?:'(?!s\b)[a-z]{{1,2}}\b)?")
+_POSSESSIVE = lazy_pattern(r"'s\b")
+_NUMBER = lazy_pattern(r"\d++(?:[,. -]\d++)*+")
+_HAN_RUN = lazy_pattern(rf"[{HAN}]{{2,}}")
+_EVERYDAY_CHINESE = lazy_pattern("|".join(sorted(EVERYDAY_CHINESE, key=lambda word: (-len(word), word))))
+_CODE_WORD = lazy_pattern(
     r"(?:word|name|code|phrase|answer) is:? \W?(\w+)|(?:called|named) \W?(\w+)", re.IGNORECASE
 )
 _HAN_FUNCTION_WORDS = frozenset("的了是在我你您")

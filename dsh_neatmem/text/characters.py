@@ -1,6 +1,6 @@
 """Classes of characters, each written to stand between the brackets of a regular expression."""
 
-import re
+from .patterns import lazy_pattern
 
 # The digests that tombstones keep are made with BASIC_HAN and ZERO_WIDTH, so those two must not change.
 BASIC_HAN = "\u3400-\u9fff"
@@ -12,8 +12,8 @@ INVISIBLE = f"{ZERO_WIDTH}{_DIRECTION_CONTROLS}\u180e\u2061-\u2064"
 # The invisible characters that emoji and some scripts need in order to be shown rightly.
 SHAPING = "\xad\u180e\u200c-\u200f"
 
-_HAN = re.compile(f"[{HAN}]")
-_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_HAN = lazy_pattern(f"[{HAN}]")
+_INVISIBLE = lazy_pattern(f"[{INVISIBLE}]")
 
 
 def count_han(text: str) -> int:

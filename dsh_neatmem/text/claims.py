@@ -6,19 +6,18 @@ character, apart from the few words that share a term with their English synonym
 Ledgers and exports hold digests of `normal` and `terms`, so what those two return must never change.
 """
 
-import re
 import unicodedata
 from functools import lru_cache
 
 from .characters import BASIC_HAN, ZERO_WIDTH
-from .patterns import pattern, word_set
+from .patterns import lazy_pattern, pattern, word_set
 
 Terms = tuple[str, ...]
 
-_ZERO_WIDTH = re.compile(f"[{ZERO_WIDTH}]")
+_ZERO_WIDTH = lazy_pattern(f"[{ZERO_WIDTH}]")
 _QUOTES = {ord(curly): plain for curly, plain in zip("‘’“”。、", "''\"\".,", strict=True)}
-_SHORT_FLAG = re.compile(r"((?<![\w-])-[A-Z]\b)")
-_SPACE_BY_HAN = re.compile(rf" (?=[{BASIC_HAN}])|(?<=[{BASIC_HAN}]) ")
+_SHORT_FLAG = lazy_pattern(r"((?<![\w-])-[A-Z]\b)")
+_SPACE_BY_HAN = lazy_pattern(rf" (?=[{BASIC_HAN}])|(?<=[{BASIC_HAN}]) ")
 
 _PHRASES = {
     r"can't|cannot": "can not",
@@ -71,7 +70,7 @@ _CHINESE_TERMS |= {
     word: (word,)
     for word in word_set("不错 不同 不过 不仅 用户 费用 应用 请求 成都 首都 目的 因为 所有 只有")
 }
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     "|".join(sorted(_CHINESE_TERMS, key=len, reverse=True))
     + rf"|[{BASIC_HAN}]|(?:(?<![^\W{BASIC_HAN}])[-./~]{{1,2}})?[^\W{BASIC_HAN}]++"
     + rf"(?:(?:[-./:@]|(?<=\d),(?=\d{{3}})|'(?!s\b))[^\W{BASIC_HAN}]++)*+[+#]*+"

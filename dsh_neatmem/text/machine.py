@@ -2,6 +2,8 @@
 
 import re
 
+from .patterns import lazy_pattern
+
 _LOG = r"""
     \[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d\d:\d\d:\d\d | \[?\d\d:\d\d:\d\d | [A-Z][a-z]{2}\ +\d+\ \d\d:\d\d:\d\d
   | \[?(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|CRITICAL|FAILED|PASSED)\b
@@ -27,12 +29,12 @@ _CODE = r"""
 _DATA = r"""
     "[^"]+":\  | [{\[]\s*["{\[] | \|.*\|$ | </?\w[^>]*>\s*(?:<|$) | <\w.*</\w+>$ | [(\[]\w+[)\]]$
 """
-_OPENING = re.compile("|".join([_LOG, _STACK_TRACE, _SHELL, _CODE, _DATA]), re.VERBOSE | re.ASCII)
-_LOG_OPENING = re.compile(f"{_LOG}|{_STACK_TRACE}", re.VERBOSE | re.ASCII)
-_CODE_ENDING = re.compile(r"(?:\{|(?<![\w ]\w)\}|\);|\S=\S*;| = .*;)$")
-_INLINE_CODE = re.compile(r"`[^`]*`|https?://\S+")
-_SYMBOL = re.compile(r"[{}\[\]<>=;|\\^~*#()]")
-_ERROR = re.compile(
+_OPENING = lazy_pattern("|".join([_LOG, _STACK_TRACE, _SHELL, _CODE, _DATA]), re.VERBOSE | re.ASCII)
+_LOG_OPENING = lazy_pattern(f"{_LOG}|{_STACK_TRACE}", re.VERBOSE | re.ASCII)
+_CODE_ENDING = lazy_pattern(r"(?:\{|(?<![\w ]\w)\}|\);|\S=\S*;| = .*;)$")
+_INLINE_CODE = lazy_pattern(r"`[^`]*`|https?://\S+")
+_SYMBOL = lazy_pattern(r"[{}\[\]<>=;|\\^~*#()]")
+_ERROR = lazy_pattern(
     r"""\w(?:Error|Exception)\b | (?i:\b(?:error|fatal|panic)(?:\[\w+\]|\ \w+\d+)?:)
       | \bERR(?:OR)?\b | \bFATAL\b | \bE[A-Z]{5,}\b | \bERR_\w+
       | (?i:not\ found:|command\ not\ found|permission\ denied|segmentation\ fault|no\ such\ file)""",

@@ -3,10 +3,10 @@
 import re
 from itertools import pairwise
 
-from .patterns import word_set
+from .patterns import lazy_pattern, word_set
 from .stopwords import STOP_WORDS
 
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"""(?P<fence> ^[ \t]{0,8}(?P<mark>`{3,}+(?=[^`\n]*+$)|~{3,}+).*+
                    (?:\n(?![ \t]{0,8}(?P=mark)).*+)*+ (?:\n.*+)? \s*+ )
       | `[^`\n]{1,400}+`
@@ -22,9 +22,9 @@ _ABBREVIATIONS = word_set("""
 _AMBIGUOUS = word_set("etc inc ltd co corp a.m p.m o.k al ver")
 # These are abbreviations before a number: "Jan. 5", "No. 7".
 _BEFORE_NUMBER = word_set("jan feb mar apr jun jul aug sep sept oct nov dec no")
-_NOT_IN_WORD = re.compile(r"[^A-Za-z.]")
+_NOT_IN_WORD = lazy_pattern(r"[^A-Za-z.]")
 _LONGEST_WORD = 12
-_LIST_NUMBER = re.compile(r"\s*\d{1,3}")
+_LIST_NUMBER = lazy_pattern(r"\s*\d{1,3}")
 
 
 def split(text: str) -> list[str]:

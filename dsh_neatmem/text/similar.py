@@ -1,13 +1,12 @@
 """Do two statements say the same? When in doubt, they do not."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from .characters import HAN, has_han
 from .claims import Terms, claim, is_personal, normal, singular, terms
-from .patterns import pattern
+from .patterns import lazy_pattern, pattern
 from .sentences import split
 from .stopwords import STOP_WORDS
 
@@ -24,7 +23,7 @@ __all__ = [
 ]
 
 
-_WORD = re.compile(rf"[{HAN}]+|[^\W{HAN}]+(?:[.'][^\W{HAN}]+)*[+#]*")
+_WORD = lazy_pattern(rf"[{HAN}]+|[^\W{HAN}]+(?:[.'][^\W{HAN}]+)*[+#]*")
 _RECALLING = pattern(r"""
     (?:[-*•]\ |(?:yes|yep|sure|right|of\ course|ok|okay|well|and|also|got\ it|noted|understood
         |(?:as\ |if\ )?i\ (?:do\ )?(?:remember|recall|know)(?:\ correctly)?

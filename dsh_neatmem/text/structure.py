@@ -1,11 +1,11 @@
 """The layout of a message: which lines are prose, list items, headings, quotations or a program's."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from .machine import is_machine_line
+from .patterns import lazy_pattern
 
 
 class Form(Enum):
@@ -29,19 +29,19 @@ class TextLine:
     opens_in_bold: bool = False
 
 
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
+_FENCE = lazy_pattern(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _MARKERS = {
-    Form.HEADING: re.compile(r"#{1,6}\s+"),
-    Form.QUOTATION: re.compile(r">(?!>>)[>\s]*"),
-    Form.ITEM: re.compile(
+    Form.HEADING: lazy_pattern(r"#{1,6}\s+"),
+    Form.QUOTATION: lazy_pattern(r">(?!>>)[>\s]*"),
+    Form.ITEM: lazy_pattern(
         r"[-*•+]\s+(?:\[[ xX]\]\s+)?|(?:\d{1,2}|[A-Da-d])[.)]\s+|\d{1,2}[、.）](?=[^\d\s])"
     ),
 }
-_SETTING = re.compile(r"(?:export )?[\w.-]{2,40} ?= ?[^\s=(\[{;]{1,100}")
-_BOLD = re.compile(r"\*\*(\S[^*]*)\*\*")
-_UNDERLINE = re.compile(r"={3,}|-{3,}")
-_RULER = re.compile(r"[-=*_]{3,}")
-_OPENS_LIKE_PROSE = re.compile(r"[A-Za-z]+(?:'\w+)?,? [A-Za-z'’]+,? [^=]*$|[^=]*[^\x00-\x7f]{2}")
+_SETTING = lazy_pattern(r"(?:export )?[\w.-]{2,40} ?= ?[^\s=(\[{;]{1,100}")
+_BOLD = lazy_pattern(r"\*\*(\S[^*]*)\*\*")
+_UNDERLINE = lazy_pattern(r"={3,}|-{3,}")
+_RULER = lazy_pattern(r"[-=*_]{3,}")
+_OPENS_LIKE_PROSE = lazy_pattern(r"[A-Za-z]+(?:'\w+)?,? [A-Za-z'’]+,? [^=]*$|[^=]*[^\x00-\x7f]{2}")
 # Editors and mail programs wrap at 72 to 80 columns, so a line that they broke is at least this long.
 _WRAPPED_CHARS = 60
 

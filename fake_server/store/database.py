@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
 from fake_server.errors import StoreError
 from fake_server.store.migrations import FORMAT, format_of, migrate
 from fake_server.store.migrations.backup import create_private, write_copy
@@ -60,6 +58,8 @@ class Database:
         return stored_format == FORMAT and is_logged
 
     def _migrate(self) -> None:
+        from filelock import FileLock  # a quick command should not pay for the import
+
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Switching a new file to WAL does not wait for other processes, hence the lock.
         with FileLock(self.path.with_suffix(".lock"), timeout=_MIGRATION_PATIENCE_S, mode=0o600):

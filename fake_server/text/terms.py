@@ -12,18 +12,21 @@ import Stemmer
 
 from dsh_neatmem.text import stopwords
 from dsh_neatmem.text.characters import HAN, ZERO_WIDTH
+from dsh_neatmem.text.patterns import lazy_pattern
 from fake_server.text import lexicon
 
 _UNSPACED = f"{HAN}\u3041-\u30fa\u30fc\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7af"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"([{_UNSPACED}]+)|({_LETTER}+(?:(?:[-./:@']|_+){_LETTER}+)*(?:(?<=[A-Za-z])(?:\+\+|#))?)"
     "|([\U0001f300-\U0001faff])"
 )
-_PART_BREAK = re.compile(r"[-./:@'_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_CLITIC = re.compile(r"'(?:s|m|d|re|ve|ll)$", re.IGNORECASE)
-_ACCENTS = re.compile(f"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f{ZERO_WIDTH}]")
-_HAN_STOP_WORDS = re.compile("|".join(sorted(stopwords.HAN_STOP_WORDS, key=lambda word: (-len(word), word))))
+_PART_BREAK = lazy_pattern(r"[-./:@'_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CLITIC = lazy_pattern(r"'(?:s|m|d|re|ve|ll)$", re.IGNORECASE)
+_ACCENTS = lazy_pattern(f"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f{ZERO_WIDTH}]")
+_HAN_STOP_WORDS = lazy_pattern(
+    "|".join(sorted(stopwords.HAN_STOP_WORDS, key=lambda word: (-len(word), word)))
+)
 _LONGEST_TERM = 80
 # Weights against a whole topical word's 1, set by hand. A Chinese word of two characters sums to about 1.
 _LIGHT = 0.35

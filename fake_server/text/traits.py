@@ -3,6 +3,8 @@
 import re
 from enum import IntFlag
 
+from dsh_neatmem.text.patterns import lazy_pattern
+
 
 class Trait(IntFlag):
     """Stored with each memory, so the values are part of the store's format."""
@@ -13,21 +15,21 @@ class Trait(IntFlag):
 
 
 _SIGNS = {
-    Trait.SAYS_WHEN: re.compile(
+    Trait.SAYS_WHEN: lazy_pattern(
         r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|(?:last|next|this) \w+|(?:19|20)\d\d"
         r"|[a-z]+days?"
         r"|days?|weeks?|weekend|months?|years?|\d\d?(?::\d\d|[ap]m))\b|[昨今明前后]天|[年月周号点]|星期|最近",
         re.IGNORECASE,
     ),
-    Trait.OF_SPEAKER: re.compile(r"\b(?:i|me|my|we|our)\b|我|咱", re.IGNORECASE),
-    Trait.NAMES_SOMETHING: re.compile(r'[a-z] [A-Z][a-z]|["“《]'),
+    Trait.OF_SPEAKER: lazy_pattern(r"\b(?:i|me|my|we|our)\b|我|咱", re.IGNORECASE),
+    Trait.NAMES_SOMETHING: lazy_pattern(r'[a-z] [A-Z][a-z]|["“《]'),
 }
-ASKS_WHEN = re.compile(
+ASKS_WHEN = lazy_pattern(
     r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|date|day|time)\b|什么时候|何时|多久|哪一?[年天]"
     r"|几[点号月]",
     re.IGNORECASE,
 )
-ASKS_ADVICE = re.compile(
+ASKS_ADVICE = lazy_pattern(
     r"\b(?:recommend\w*|suggest\w*|advi[cs]e|ideas|tips|options|(?:should|could|can) (?:i|we)|best|good \w+"
     r"|help me (?:choose|pick|find|plan))\b|推荐|建议|适合|要不要|好不好|哪[个种里]好|什么.{0,4}好|应该",
     re.IGNORECASE,
