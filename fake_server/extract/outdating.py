@@ -65,8 +65,9 @@ def _clashes(
     row: sqlite3.Row, candidates: Iterable[sqlite3.Row], closeness: Closeness | None
 ) -> Iterator[tuple[sqlite3.Row, sqlite3.Row]]:
     """Each earlier memory with the later one that outdates it. `row` may be either, if it came late."""
+    place = _order(row)
     for other in candidates:
-        earlier, later = sorted([row, other], key=_order)
+        earlier, later = (other, row) if _order(other) < place else (row, other)
         if not _may_outdate(later, earlier):
             continue
         announced = bool(later["announces_change"])
@@ -104,6 +105,6 @@ def _pass_on_the_rule(db: sqlite3.Connection, earlier: sqlite3.Row, later_id: st
     metadata = memories.metadata_of(later)
     if earlier["kind"] != "rule" or later["kind"] == "rule" or not is_users_change:
         return
-    if not metadata.get("dsh_confirmed"):  # The plugin marks a kind that the user chose.
+    if not memories.has_chosen_kind(metadata):
         strength = memories.metadata_of(earlier).get("strength")
         memories.set_metadata(db, later, metadata | {"kind": "rule", "strength": strength})

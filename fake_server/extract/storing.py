@@ -127,8 +127,7 @@ def _note_repeat(db: sqlite3.Connection, twin: sqlite3.Row, draft: Draft, messag
     about = draft.metadata
     metadata = memories.metadata_of(twin)
     is_read_again = twin["turn"] == draft.turn
-    # The plugin marks a kind that the user chose, which no judgement may change.
-    if (is_read_again or about["kind"] == "rule") and not metadata.get("dsh_confirmed"):
+    if (is_read_again or about["kind"] == "rule") and not memories.has_chosen_kind(metadata):
         strength = max(_number(metadata.get("strength")), _number(about.get("strength")))
         metadata |= {"kind": about["kind"], "speaker": about["speaker"]}
         if about["kind"] == "rule":

@@ -10,8 +10,9 @@ _CLOCK_SKEW = 60 * clock.SECOND
 
 def last_said(row: sqlite3.Row) -> int:
     """When a memory was last said, repeats included. Of two that clash, the one said later leads."""
-    repeated = clock.from_iso(memories.metadata_of(row).get("repeated_at")) or 0
-    said = max(int(row["said"]), repeated)
+    said = int(row["said"])
+    if "repeated_at" in (row["metadata"] or ""):  # Few were repeated, and each comparison asks about dozens.
+        said = max(said, clock.from_iso(memories.metadata_of(row).get("repeated_at")) or 0)
     if said > clock.now() + _CLOCK_SKEW:  # The clock ran ahead then, and nothing said now could outdate it.
         return int(row["updated"])
     return said

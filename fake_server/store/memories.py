@@ -36,6 +36,11 @@ def metadata_of(row: sqlite3.Row) -> Json:
     return dict(json.loads(row["metadata"] or "{}"))
 
 
+def has_chosen_kind(metadata: Json) -> bool:
+    """Whether the plugin has marked the memory's kind as the user's choice, which no judgement may change."""
+    return bool(metadata.get("dsh_confirmed"))
+
+
 def to_json(row: sqlite3.Row, score: float | None = None) -> Json:
     metadata = metadata_of(row)
     if row["outdated_by"]:

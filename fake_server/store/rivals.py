@@ -13,6 +13,8 @@ _NEWEST_RULES = 200
 _NEWEST_FACTS = 50
 _NEWEST_CHANGES = 30
 _SHARING_TERMS = 50
+# What a comparison reads. Whole rows took twice as long to fetch.
+_COMPARED = "text, said, metadata, doc, turn, expires, speaker, announces_change, kind, updated, id"
 _IS_ENROLLED = "EXISTS (SELECT 1 FROM topics WHERE topics.doc = memories.doc)"
 
 
@@ -51,8 +53,8 @@ def candidates(db: sqlite3.Connection, row: sqlite3.Row) -> list[sqlite3.Row]:
         docs += _newest(db, scope, "kind = 'fact'", "updated", _NEWEST_FACTS)
         docs += words.sharing_terms(db, topical(row["text"]))[:_SHARING_TERMS]
     return db.execute(
-        "SELECT * FROM memories WHERE doc IN (SELECT value FROM json_each(?)) AND doc != ? AND +scope = ?"
-        f" AND outdated_by IS NULL AND {_IS_ENROLLED} ORDER BY doc DESC",
+        f"SELECT {_COMPARED} FROM memories WHERE doc IN (SELECT value FROM json_each(?))"
+        f" AND doc != ? AND +scope = ? AND outdated_by IS NULL AND {_IS_ENROLLED} ORDER BY doc DESC",
         (json.dumps(docs), row["doc"], scope),
     ).fetchall()
 

@@ -10,12 +10,13 @@ alternatives.py  whether two words are choices for one place, as npm and yarn ar
 naming.py        rules that give names a prefix or a suffix
 """
 
+from dataclasses import replace
 from functools import lru_cache
 
 from .. import sentences
 from . import naming
 from .alternatives import Closeness, family_of
-from .assertions import Assertion, read_assertion
+from .assertions import Assertion, read_sentence
 from .clashes import clash
 from .grammar import join_lead_in
 
@@ -72,19 +73,19 @@ def topics(text: str) -> set[str]:
     return found
 
 
-@lru_cache(maxsize=2048)  # each new rule meets all the rules of its project
 def _sentences(text: str) -> tuple[str, ...]:
     parts = join_lead_in(text).split("→")  # It stands between a task and its outcome.
     return tuple(each.strip() for part in parts for each in sentences.split(part) if each.strip())
 
 
+@lru_cache(maxsize=2048)  # each new rule meets all the rules of its project
 def _main_assertion(text: str) -> Assertion | None:
     """That of the first sentence. The others give its reason; a list makes several claims, and has none."""
     parts = _sentences(text)
     is_list = "\n" in join_lead_in(text).strip() and not parts[0].endswith((".", "。"))
     if not parts or is_list or len(parts) > _MOST_SENTENCES:
         return None
-    return read_assertion(parts[0])
+    return read_sentence(parts[0]).whole
 
 
 @lru_cache(maxsize=2048)
@@ -92,8 +93,9 @@ def _challenges(text: str, announced: bool) -> tuple[Assertion, ...]:
     """What the text sets against earlier ones: its first sentence, and any other that tells of a change."""
     found = []
     for place, sentence in enumerate(_sentences(text)):
-        for first_clause_only in (False, True):
-            assertion = read_assertion(sentence, announced, first_clause_only)
-            if assertion and assertion not in found and (place == 0 or assertion.is_change):
+        for assertion in filter(None, read_sentence(sentence)):
+            if announced and not assertion.is_change:
+                assertion = replace(assertion, is_change=True)
+            if assertion not in found and (place == 0 or assertion.is_change):
                 found.append(assertion)
     return tuple(found)

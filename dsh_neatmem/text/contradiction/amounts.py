@@ -9,18 +9,22 @@ def gives_another_amount(one: Assertion, amount: Word, other: Assertion, other_a
     """As in "The timeout is 30 seconds" and "The timeout is 2 minutes"."""
     if amount.stem == other_amount.stem or not _are_comparable(amount, other_amount):
         return False
-    links = {one.link_before(amount), other.link_before(other_amount)}
-    if len(links) == 2 and links.isdisjoint([*VERB_LINKS, "to", ""]):  # "runs at 2" and "runs for 2"
+    if not _measure_one_thing(one, amount, other, other_amount):
         return False
+    links = {one.link_before(amount), other.link_before(other_amount)}
+    return len(links) == 1 or not links.isdisjoint([*VERB_LINKS, "to", ""])  # not "at 2" and "for 2"
+
+
+def _measure_one_thing(one: Assertion, amount: Word, other: Assertion, other_amount: Word) -> bool:
     around, other_around = one.stems - {amount.stem}, other.stems - {other_amount.stem}
     if around == other_around:
         return bool(around) or amount.shape != "number"
     # "The API port is 80" and "The API listens on port 81" differ only in a verb.
-    measured = one.word_before(amount)
     verbs = around ^ other_around
-    if len(verbs) == 1 and measured == other.word_before(other_amount) and BE in (one.link, other.link):
+    if len(verbs) == 1 and BE in (one.link, other.link):
         worded = other if one.link == BE else one
-        if worded.link != BE and stems_of(worded.subject[-1:]) == verbs:
+        has_one_noun = one.word_before(amount) == other.word_before(other_amount)
+        if has_one_noun and worded.link != BE and stems_of(worded.subject[-1:]) == verbs:
             return True
     return any(a.is_change and is_about_the_same(a, b) for a, b in ((one, other), (other, one)))
 

@@ -65,7 +65,7 @@ class Assertion:
                     return at
         return next((at for at, text in links if text != "of"), None)
 
-    @property
+    @cached_property
     def link(self) -> str:
         return "" if self.link_at is None else self.words[self.link_at].text
 
@@ -126,31 +126,38 @@ class Assertion:
         return at == last - 1 and at > 1  # "PRs need 2 approvals", but not "Server 2 crashed"
 
 
+class Assertions(NamedTuple):
+    """What a sentence asserts as a whole, and in its first clause if it has several."""
+
+    whole: Assertion | None = None
+    first_clause: Assertion | None = None
+
+
 @lru_cache(maxsize=4096)
-def read_assertion(
-    sentence: str, announced: bool = False, first_clause_only: bool = False
-) -> Assertion | None:
-    """None for a question, and for a sentence too long to say just one thing."""
+def read_sentence(sentence: str) -> Assertions:
+    """A question asserts nothing, and nor does a sentence too long to say just one thing."""
     text = grammar.plain(sentence)
     if len(text) > _LONGEST_SENTENCE or text.endswith(("?", "吗")):
-        return None
+        return Assertions()
     text = grammar.REASON.sub("", text)
     if fronted := grammar.FRONTED.fullmatch(text):
         text = f"{fronted[2]} {fronted[1]}"
     elif inverted := grammar.INVERTED.fullmatch(text):
         text = f"{inverted[2]} is now {inverted[1]}"
     text, retired = grammar.without_retired(text)
-    if first_clause_only:
-        clause = grammar.FIRST_CLAUSE.match(text)
-        if clause is None:
-            return None
-        text = clause["clause"]
+    whole = _read_assertion(text, retired)
+    if clause := grammar.FIRST_CLAUSE.match(text):
+        return Assertions(whole, _read_assertion(clause["clause"], retired))
+    return Assertions(whole)
+
+
+def _read_assertion(text: str, retired: str) -> Assertion | None:
     words = read_words(text)
     markers = [word.text for word in words]
     assertion = Assertion(
         words=_without_auxiliaries([word for word in words if word.text not in (NOT, NOW)]),
         is_denial=markers.count(NOT) % 2 == 1,
-        is_change=announced or NOW in markers or BECOME in markers,
+        is_change=NOW in markers or BECOME in markers,
         retired=frozenset(word.stem for word in read_words(retired) if word.shape != LINK),
         is_definite=bool(grammar.DEFINITE.search(text)),
         is_one_of_a_kind=bool(grammar.ONE_OF_A_KIND.search(text)),
