@@ -9,8 +9,8 @@ from ..ledger.tombstones import TombstoneRow, Tombstones
 from ..text import retelling, sentences
 from ..text.forgetting import speaks_of_removal
 
-# This long after a deletion, the assistant may still be talking about it.
-_ECHO_S = 3600
+# This long after a deletion, a conversation may still be talking about it.
+ECHO_S = 3600
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _users_part(tombstones: Tombstones, text: str, owner: str, said_at: float) -
 def _assistants_part(tombstones: Tombstones, text: str, owner: str, said_at: float) -> str:
     if tombstones.on_claim(text, owner):
         return ""
-    deleted = _deleted(tombstones, owner, said_at - _ECHO_S, math.inf)
+    deleted = _deleted(tombstones, owner, said_at - ECHO_S, math.inf)
 
     def is_blocked(sentence: str) -> bool:
         if tombstones.on_claim(sentence, owner):

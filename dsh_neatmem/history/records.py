@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..capture.deleted import ECHO_S
 from ..capture.intake import PreparedTurn
 from ..capture.turns import CommandRun
 from ..context import Context
@@ -26,7 +27,6 @@ _READ_CHARS = 8000
 _TASKS_KEPT = 6
 _FILES_KEPT = 12
 _FAILURES_KEPT = 4
-_ECHO_S = 3600  # this long after a deletion, a conversation may still be talking about it
 _MARKUP = re.compile(r"\*\*|^#+\s*", re.MULTILINE)
 
 
@@ -105,7 +105,7 @@ def _as_episode(lesson: str, record: ConversationRecord) -> Record:
 async def note_turn(context: Context, turn: PreparedTurn) -> None:
     """Add a turn to its conversation's record. A command that worked waits in the ledger for the server."""
     user_ledger, conversation, owner = context.user_ledger, turn.conversation, turn.owner
-    deletions = context.tombstones.between(owner, turn.at - _ECHO_S, math.inf)
+    deletions = context.tombstones.between(owner, turn.at - ECHO_S, math.inf)
     is_deleted = mentions_any([each.text for each in deletions if each.text and not each.is_of_junk])
     async with context.ledger.transaction() as db:
         record = stored.of_session(user_ledger, conversation.id)

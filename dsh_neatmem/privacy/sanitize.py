@@ -4,6 +4,7 @@ import re
 
 from ..errors import InputError
 from ..model.block import without_blocks
+from ..text.terminal import without_escapes
 from .secrets import MASK, mask
 from .tags import strip_private
 
@@ -16,8 +17,11 @@ _GAP = "\n[…]\n"
 
 
 def storable(text: str) -> str:
-    """Without NUL and lone surrogates, which SQLite and NeatMem choke on."""
-    return _UNSTORABLE.sub("", text)
+    """Without NUL and lone surrogates, which SQLite and NeatMem choke on, and without colour codes.
+
+    A code in the middle of a secret or a tag would hide it from the rules.
+    """
+    return without_escapes(_UNSTORABLE.sub("", text))
 
 
 def both_ends(text: str, limit: int) -> str:

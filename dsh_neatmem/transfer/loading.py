@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from ..errors import InputError
 from ..files import write_private
+from ..text.terminal import without_escapes
 
 MAX_BYTES = 512 * 2**20
 _SNIFFED_CHARS = 8
@@ -28,7 +29,7 @@ def load_text(path: Path) -> str:
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
     if "\0" in text[:_SNIFFED_CHARS]:  # UTF-16 without a byte order mark passes for UTF-8
         raise InputError(f"{path}, line 1: this is not UTF-8 text. Save the file as UTF-8.")
-    return text
+    return without_escapes(text)  # before it is parsed, since a colour code may stand before a bullet
 
 
 def save(path: Path, chunks: Iterable[str]) -> None:

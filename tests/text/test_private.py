@@ -3,7 +3,7 @@ import random
 import pytest
 
 from dsh_neatmem.privacy.private import MAX_FINGERPRINTS, drop_quotes, fingerprints
-from dsh_neatmem.privacy.sanitize import what_was_left_out
+from dsh_neatmem.privacy.sanitize import memory_text, what_was_left_out
 from dsh_neatmem.privacy.tags import strip_private
 
 KEY = b"key"
@@ -24,6 +24,19 @@ KEY = b"key"
 )
 def test_private_spans_are_cut_out(text, kept, spans):
     assert strip_private(text) == (kept, spans)
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("\x1b[31mFAILED\x1b[0m means a stale lock", "FAILED means a stale lock"),
+        ("a <\x1b[1mprivate\x1b[0m>b</private>c", "a c"),
+        ("\x1b[35mDB_PASSWORD\x1b[0m=\x1b[32mhunter22x\x1b[0m", "DB_PASSWORD=[secret]"),
+        (r"Red is \x1b[31m, or ESC[31m", r"Red is \x1b[31m, or ESC[31m"),
+    ],
+)
+def test_colour_codes_are_not_stored_and_hide_nothing(typed, stored):
+    assert memory_text(typed) == stored
 
 
 OPENERS = [

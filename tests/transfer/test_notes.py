@@ -56,6 +56,12 @@ CASES = {
         "- On Windows only\n  - use pwsh\n    - version 7",
         ["On Windows only: use pwsh: version 7"],
     ),
+    "a terminal's colours": (
+        "\x1b[1m## Build\x1b(B\x1b[m\n\x1b[32m-\x1b[0m Run \x1b[38;5;208mmake\x1b[0m\x1b[K",
+        ["Build: Run make"],
+    ),
+    "colours in Chinese": ("- 先看\x1b[31m日志\x1b[0m", ["先看日志"]),
+    "a terminal's link": ("- See \x1b]8;;file:///a\x1b\\the log\x1b]8;;\x07 first", ["See the log first"]),
     "steps": ("## Release\n1. Tag it\n1. Push", ["Release: 1. Tag it", "Release: 2. Push"]),
     "a table": (
         "## Ports\n| Service | Port | |\n|---|---|---|\n| api | 8080 | old |\n| web | | |",
