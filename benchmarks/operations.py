@@ -27,6 +27,7 @@ from benchmarks.plugin.stage import (
     take_turn,
 )
 from dsh_neatmem.commands.table import commands, parse
+from dsh_neatmem.context import store_path
 from dsh_neatmem.model.memories import Record
 from dsh_neatmem.model.projects import find_checkout
 from fake_server import DEFAULT_MODEL
@@ -37,16 +38,28 @@ from rigs.reference import ReferenceServer
 from rigs.scripted_model import ToolCall
 
 ROUNDS = 3
+MEMORIES_FOR_A_LOGGED_TURN = 50
 # Each script leaves the store much as it found it. {one} and {two} are active memories, new in each round.
 SINGLE = """
 list; list --state archived; search {question}; show {one}; remember {text}; edit {one} {other_text};
 revert {one}; pin {one}; unpin {one}; archive {one}; restore {one}; scope {one} user; delete {one} {two};
 trash list; trash delete {one} --yes; trash empty --yes; confirm {pending}; reject {pending}; conflict;
 conflict keep-new {disputed}; briefing; conversations; list --kind rule; kind {spare} rule; undo;
-forget {spare} --yes; restore {spare}; projects list; backups list;
+forget {spare} --yes; restore {spare}; forget {spare_words} --yes; undo; projects list; backups list;
+list --since 30d; list --speaker user; list --conversation this; search {word_start};
 session; distill; why; cost; outbox list; outbox retry; outbox drop --set-aside
 """
-WHOLE = "doctor; purge; integrate; export {file} --force; import {file}; backups make"
+PROJECTS = "projects join project-1; projects part project-1"
+WHOLE = """
+doctor; purge; integrate; export {file} --force; import {file}; export {notes} --force;
+import {notes} --dry-run; backups make
+"""
+HISTORY = """
+learn {logs} --dry-run; learn {logs} --yes; learn {same_logs} --yes; forget --learnt --yes;
+forget --project project-19 --yes; undo
+"""
+RESTORE = "backups restore --yes"
+START_OVER = "backups start-over --yes"
 INSTRUCTIONS = """
 add --title brief {text}; list; edit brief {other_text}; disable brief; enable brief; preview;
 new-set work; sets; rename-set work office; use office; use {first_set}; delete-set office; mute; off;
@@ -70,12 +83,14 @@ where the row says otherwise. Ids are typed as 8-digit prefixes. Milliseconds, t
 last column divides the largest bundled store's figure by the smallest's."""
 
 SHELL_METHOD = """The same stores, with no host running. Each figure is one run of `dsh-neatmem`, from the
-start of its process to the end, in milliseconds."""
+start of its process to the end, in milliseconds. `mcp` gets an agent's greeting, answers it with the
+briefing, and ends."""
 
 WHOLE_METHOD = """Operations that read or write every memory, each run once, in milliseconds. The first import
-fills an empty store; the later one reads the export just made, and finds it all there. The last column
-divides the time for each memory in the largest bundled store by that in the next smaller one: 1 or less is
-linear."""
+fills an empty store; the later one reads the export just made, and finds it all there. `learn` reads DSH
+logs that have one turn for every {ratio} memories, and the project that is forgotten has about 1.4% of them.
+The last column divides the time for each memory in the largest bundled store by that in the next smaller one:
+1 or less is linear."""
 
 FIXED_METHOD = """These do not touch the memories, so they are timed on the smallest store alone, in
 milliseconds. `serve` and `panel` are timed until they print their address, and `chat` through one piped turn
@@ -100,8 +115,8 @@ def lines(script: str, prefix: str = "") -> list[str]:
 
 
 def name_of(line: str) -> str:
-    """The command as the tables show it: without its text, ids and files."""
-    return f"`{re.split(r'[{]| (?:brief|work|office|--title|--profile)', line)[0].strip()}`"
+    """The command as the tables show it, with a word in capitals for each text, id and file."""
+    return "`" + re.sub(r"{(\w+)}", lambda slot: slot[1].upper(), line) + "`"
 
 
 class Bench:
@@ -129,12 +144,19 @@ class Bench:
             "pending": pending.id[:8],
             "disputed": disputed.id[:8],
             "spare": spare.id[:8],
+            "spare_words": spare.text,
         }
 
     def _values(self) -> dict[str, str]:
         note, other = next(self._notes), next(self._notes)
-        file = (self.home.root / "export.json").as_posix()
-        return {"question": note.question, "text": note.text, "other_text": other.text, "file": file}
+        return {
+            "question": note.question,
+            "word_start": "thumbn",
+            "text": note.text,
+            "other_text": other.text,
+            "file": (self.home.root / "export.json").as_posix(),
+            "notes": (self.home.root / "notes.md").as_posix(),
+        }
 
     def _play(
         self, group: str, script: Sequence[str], run: Callable[[str], object], prefix: str = "", **values: str
@@ -218,13 +240,30 @@ class Bench:
         self._play(group, lines(INSTRUCTIONS, "instructions "), run, first_set=first_set)
 
     def in_shell(self, *, with_fixed: bool) -> None:
-        self._play("shell", ["--version", *lines(SINGLE)], self.shell, **self._cases.pop())
+        self._play("shell", ["--version", *lines(SINGLE), *lines(PROJECTS)], self.shell, **self._cases.pop())
+        self._play("shell", ["mcp"], self._mcp)
         self._play("whole", lines(WHOLE), self.shell)
+        logs = self.home.root / "logs"
+        corpus.write_logs(logs, self.store.size // MEMORIES_FOR_A_LOGGED_TURN, self.home.workspace)
+        self._play("whole", lines(HISTORY), self.shell, logs=logs.as_posix(), same_logs=logs.as_posix())
+        self._play("whole", [RESTORE], self.shell)
         if with_fixed:
             self._instructions("fixed", self.shell)
             self._play("fixed", lines(SETUP), self.shell)
             self._play("fixed", ["serve", "panel"], self._serve)
             self._play("fixed", ["chat"], self._chat)
+        if self.store.server == "bundled":
+            store_path(self.home.path).unlink()
+            self._play("whole", [START_OVER], self.shell)
+
+    def _mcp(self, name: str) -> None:
+        agent = {
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": "a", "version": "1"},
+        }
+        greeting = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": agent}
+        assert "instructions" in self.home.cli(name, input=json.dumps(greeting) + "\n").stdout
 
     def _serve(self, name: str) -> None:
         command = [CLI, name, "--port", str(free_port())]
@@ -273,7 +312,8 @@ def report(results: dict[Store, Times]) -> None:
     table("In a conversation", CHAT_METHOD.format(rounds=ROUNDS), head, rows("chat", first))
     table("In a shell", SHELL_METHOD, head, rows("shell", first))
     smaller = series[-2:][0]
-    table("On the whole store", WHOLE_METHOD, head, rows("whole", smaller, series[-1].size / smaller.size))
+    method = WHOLE_METHOD.format(ratio=MEMORIES_FOR_A_LOGGED_TURN)
+    table("On the whole store", method, head, rows("whole", smaller, series[-1].size / smaller.size))
     fixed = [
         [row, cell(first, "slash", row), cell(first, group, row)]
         for group, row in results[first]
@@ -286,7 +326,12 @@ def untimed() -> set[str]:
     """Commands that the scripts have not caught up with."""
     scripts = [
         *lines(SINGLE),
+        *lines(PROJECTS),
         *lines(WHOLE),
+        *lines(HISTORY),
+        RESTORE,
+        START_OVER,
+        "mcp",
         *lines(INSTRUCTIONS, "instructions "),
         *lines(SETUP),
         "serve",
@@ -300,12 +345,17 @@ def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--large", action="store_true", help="NeatMem at 10,000 memories too")
     parser.add_argument("--model", action="store_true", help="the default embedding model at every size")
+    parser.add_argument(
+        "--sizes", type=int, nargs="+", metavar="N", help="only bundled stores, of these sizes"
+    )
     chosen = parser.parse_args()
     stores = [Store("bundled", size, chosen.model) for size in (100, 10_000, 100_000)]
     stores += [Store("bundled", 100, True), Store("neatmem", 100), Store("neatmem", 1000)]
     if chosen.large:
         stores.append(Store("neatmem", 10_000))
     stores = [stores[0], stores[4]] if chosen.quick else list(dict.fromkeys(stores))
+    if chosen.sizes:
+        stores = [Store("bundled", size, chosen.model) for size in chosen.sizes]
     report({store: measure(store, with_fixed=store == stores[0]) for store in stores})
     if names := untimed():
         print(f"Not timed: {', '.join(f'`{name}`' for name in sorted(names))}.\n")

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, nullcontext
 from itertools import islice
@@ -15,14 +15,20 @@ from playwright.sync_api import Browser, Page
 from benchmarks.plugin import corpus
 from benchmarks.plugin.report import ms, options, progress, table, timed
 from benchmarks.plugin.stage import await_rest, mebibytes, scratch
+from dsh_neatmem.panel.api import ENDPOINTS
 from rigs import wait_until
 from rigs.panel import Site, new_page, open_browser, open_site, panel_processes, press
+
+VIEW_ROUNDS = 3
 
 PAGE_METHOD = """Chromium on a real DSH 0.2 `dsh web`, with the bundled server searching by words, on
 generated memories in 20 projects. Both hosts run at once and take turns. The page is open when the briefing
 and the count of memories are drawn; each opening has an empty browser cache. A search in the page runs from
 typing until the hits are drawn, and includes the 200 ms that the page waits for more keys. Milliseconds,
 the median of {rounds}."""
+VIEWS_METHOD = """Each request that the page makes to draw a view, on the same two hosts, with the panel's
+process running. The project is the conversation's, which has about 28% of the memories. `junk` and
+`duplicates` read every memory, and `forget` all of the project's. Milliseconds, the median of {rounds}."""
 BUSY_METHOD = """The same host with {size:,} memories. The wait runs from sending a conversation's next
 message until the model has its request, so it includes the host's own time. *Busy* is three clients that
 never pause: one searches, one looks for junk in the whole store, and one archives and restores 50 memories.
@@ -71,8 +77,53 @@ def page_round(browser: Browser, site: Site, questions: Iterator[str]) -> Iterat
         yield "A later search, the request alone", timed(search, site, next(questions))
 
 
+def fetch(site: Site, path: str, query: dict[str, str]) -> None:
+    site.web.http.get(f"/nexus/api/{path}", params=query).raise_for_status()
+
+
 def search(site: Site, query: str) -> None:
-    site.web.http.get("/nexus/api/memories", params={"query": query}).raise_for_status()
+    fetch(site, "memories", {"query": query})
+
+
+def views(site: Site) -> dict[str, tuple[str, dict[str, str]]]:
+    """By row: the path and the query of every GET, so that a new one is timed or fails here."""
+    owners = site.store.project(site.home.workspace)
+    session = site.web.http.get("/nexus/api/conversations").json()["items"][0]["id"]
+    memory_id = site.web.http.get("/nexus/api/memories").json()["memories"][0]["id"]
+    known = {"owners": owners, "session": session, "id": memory_id, "ids": memory_id}
+    found = {}
+    for endpoint in ENDPOINTS:
+        if endpoint.method == "GET":
+            query = {name: known[name] for name in endpoint.arguments.model_fields.keys() & known}
+            if "owners" in query:
+                query.pop("session", None)
+            found[f"`{endpoint.path}`"] = endpoint.path, query
+    found["`memories`, rules only"] = "memories", {"kind": "rule"}
+    found["`memories`, by the start of a word"] = "memories", {"query": "thumbn"}
+    return found
+
+
+def view_round(site: Site) -> Iterator[tuple[str, float]]:
+    site.web.http.timeout = 900
+    for row, (path, query) in views(site).items():
+        await_rest(*psutil.Process(site.web.pid).children())
+        yield row, timed(fetch, site, path, query)
+
+
+def compare(title: str, method: str, rounds: Iterable[tuple[int, Iterable[tuple[str, float]]]]) -> None:
+    """Each round is the size of a store, and the rows that were timed on it."""
+    times: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for size, timings in rounds:
+        for row, seconds in timings:
+            times[row][size].append(seconds)
+    sizes = sorted(next(iter(times.values())))
+    medians = {row: [median(taken[size]) for size in sizes] for row, taken in times.items()}
+    table(
+        title,
+        method,
+        ["", *(f"{size:,} memories" for size in sizes), "Ratio"],
+        [[row, ms(small), ms(large), f"{large / small:.2f}"] for row, (small, large) in medians.items()],
+    )
 
 
 @contextmanager
@@ -129,22 +180,15 @@ def main() -> None:
             sites[size] = stack.enter_context(open_site(root / str(size), captureEnabled=False))
             fill(sites[size], size)
 
-        times: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
         questions = {size: corpus.questions(seed=2) for size in sizes}
         with open_browser() as browser:
-            for size in sizes * rounds:
-                for row, seconds in page_round(browser, sites[size], questions[size]):
-                    times[row][size].append(seconds)
-        medians = {row: [median(taken[size]) for size in sizes] for row, taken in times.items()}
-        table(
-            "The panel and the size of the store",
-            PAGE_METHOD.format(rounds=rounds),
-            ["", *(f"{size:,} memories" for size in sizes), "Ratio"],
-            [[row, ms(small), ms(large), f"{large / small:.2f}"] for row, (small, large) in medians.items()],
-        )
+            pages = ((size, page_round(browser, sites[size], questions[size])) for size in sizes * rounds)
+            compare("The panel and the size of the store", PAGE_METHOD.format(rounds=rounds), pages)
+        memory = mebibytes(panel_processes(sites[sizes[-1]].web)[0])
+        requests = ((size, view_round(sites[size])) for size in sizes * VIEW_ROUNDS)
+        compare("Each view's request", VIEWS_METHOD.format(rounds=VIEW_ROUNDS), requests)
 
         site, waits = sites[sizes[-1]], defaultdict(list)
-        memory = mebibytes(panel_processes(site.web)[0])
         for block in range(blocks):
             asked = list(islice(questions[sizes[-1]], 10))
             # The second to ask finds the worker's caches warm, so the order alternates.

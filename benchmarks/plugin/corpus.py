@@ -14,8 +14,10 @@ from dsh_neatmem.model.projects import find_checkout
 from dsh_neatmem.model.scopes import USER, scope_of
 from dsh_neatmem.transfer import archive
 from dsh_neatmem.transfer.bundle import Bundle
+from rigs.logs import DshLog
 
 PROJECTS = 20
+_TURNS_IN_A_LOG = 10
 _DAY_S = 86400
 _WORDS = {
     "area": """billing checkout search invoice session upload export catalog shipping refund login profile
@@ -112,3 +114,14 @@ def records(count: int, workspace: Path, seed: int = 1) -> list[Record]:
 def write_export(path: Path, memories: Sequence[Record]) -> Path:
     archive.write(path, Bundle(records=list(memories)))
     return path
+
+
+def write_logs(folder: Path, turns: int, workspace: Path) -> None:
+    """DSH's logs of conversations in `workspace`, an hour apart. Each prompt and each answer tells a fact."""
+    said, start = notes(seed=4), int(time.time()) - 365 * _DAY_S
+    for first in range(0, turns, _TURNS_IN_A_LOG):
+        at = start + first // _TURNS_IN_A_LOG * 3600
+        log = DshLog(folder, workspace, at)
+        for minute in range(min(_TURNS_IN_A_LOG, turns - first)):
+            told, answered = next(said), next(said)
+            log.turn(at + 60 * minute, f"{told.text} {answered.question}", answered.text)
