@@ -96,17 +96,20 @@ class Settings(BaseSettings):
     )
     tool_result_max_chars: Count = _count(1200, 400, 100_000, "The size of a tool's result.")
     idle_flush_ms: Count = _count(
-        120_000, 100, 86_400_000, "A conversation this long idle is flushed, and distilled if that is on."
+        120_000,
+        100,
+        86_400_000,
+        "After this long a pause, a conversation is extracted, and distilled if that is on.",
     )
     embedding_model: str = _key(
         "", "text", "The bundled server's models: hub names or folders, with commas between; or `none`."
     )
-    distill_provider: str = _key("", "text", "With `distillModel`, the host's route that distils.")
+    distill_provider: str = _key("", "text", "The DSH provider whose `distillModel` sums up conversations.")
     distill_model: str = _key("", "text", "Empty leaves distillation off.")
     distill_daily_tokens: Count = _count(200_000, 0, 100_000_000, "Distillation's budget for a day.")
     projection_dir: str = _key("", "text", "Where MEMORY.md and USER.md go; empty is `<DSH_HOME>/neatmem`.")
     webui_allow_remote: bool = _switch(False, "Let logged-in browsers on other machines open the panel.")
-    python: str = _key("", "text", "The Python that runs the worker; empty is the one that installed it.")
+    python: str = _key("", "text", "The Python that runs the plugin; empty is the one that installed it.")
 
     @classmethod
     def settings_customise_sources(

@@ -49,7 +49,8 @@ async def session(call: Call, mode: str | None, session: str | None, default: bo
         subject = "Here memory"
     else:
         subject = f"In {chosen} memory"
-    return Result({"session": chosen, "mode": now}, f"{subject} is {now}: {_MODES[now]}.")
+    state = "paused" if now == "pause" else now
+    return Result({"session": chosen, "mode": now}, f"{subject} is {state}: {_MODES[now]}.")
 
 
 @command(

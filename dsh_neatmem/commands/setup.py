@@ -91,7 +91,7 @@ def serve(
     return Result({"data": str(folder)})
 
 
-@command("chat", "Talk in the real host, and see what each turn recalls", shell_only=True)
+@command("chat", "Talk in DSH, and see what each turn recalls", shell_only=True)
 def chat(call: Call) -> Result:
     from ..dsh.chat import chat as converse
 
