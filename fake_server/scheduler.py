@@ -5,9 +5,11 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from fake_server import clock
+from fake_server.priority import Urgency
 from fake_server.store import queues, retention, upkeep, words
 
 if TYPE_CHECKING:
@@ -82,7 +84,7 @@ class BackgroundWork(threading.Thread):
             return False
         # Sorting comes first: until then, pasted text passes for the user's word.
         pipeline = self._service.pipeline
-        give_way = self._service.traffic.wait_for_lull
+        give_way = partial(self._service.priority.give_way, Urgency.REQUEST)
         return pipeline.resorting.sort_next(give_way) or pipeline.outdating.compare_next(give_way)
 
     def _merge(self) -> bool:

@@ -39,6 +39,8 @@ def serve(
                 Guard(app, host, api_key or ""),
                 lifespan="off",
                 ws="none",
+                access_log=False,
+                proxy_headers=False,
                 log_level="critical" if faults else "warning",
                 timeout_graceful_shutdown=2,
             )

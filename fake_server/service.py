@@ -14,7 +14,6 @@ from fake_server.store.database import Database
 from fake_server.store.memories import Json
 from fake_server.store.messages import Backlog
 from fake_server.store.scopes import Owner, find_thread
-from fake_server.traffic import Traffic
 
 if TYPE_CHECKING:
     from fake_server.extract.pipeline import Pipeline
@@ -31,7 +30,6 @@ class Service:
         self.database = Database(folder)
         self.closing = threading.Event()
         self.priority = Priority()
-        self.traffic = Traffic()
         self._model = model.strip(", ")
         self._searcher: Searcher | None = None
         self._creating = threading.Lock()

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from fake_server import limits
 from fake_server.api.faults import Faults
 from fake_server.api.routes import ENDPOINTS, Endpoint
 from fake_server.errors import BadRequest
+from fake_server.priority import Urgency
 from fake_server.service import Service
 from fake_server.store import upkeep
 from fake_server.store.memories import Json
@@ -93,8 +94,7 @@ def _route(service: Service, endpoint: Endpoint, limiter: anyio.CapacityLimiter)
         try:
             body = await _read_body(request)
             # A caller's deadline holds: the handler then finishes by itself.
-            priority = service.priority.searching() if endpoint.is_search else nullcontext()
-            with service.traffic.request(), priority:
+            with service.priority.serving(Urgency.SEARCH if endpoint.is_search else Urgency.REQUEST):
                 return await anyio.to_thread.run_sync(
                     handle, request, body, abandon_on_cancel=True, limiter=limiter
                 )

@@ -1,13 +1,15 @@
 """Keeps a vector for every memory: works through the store's queue, newest first."""
 
 import logging
+import os
 import sqlite3
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from fake_server.embed.loader import Loader, Readiness
@@ -19,10 +21,14 @@ if TYPE_CHECKING:
     from filelock import FileLock
 
     from fake_server.embed.encoder import Encoder
+    from fake_server.embed.network import Floats
 
 log = logging.getLogger("fake_server")
 
 _BATCH = 32
+# Texts are embedded side by side, on half the cores of a larger machine. Several in one run of a model would
+# be quicker, but the 8-bit models scale a run as a whole, so each vector would depend on the others.
+_THREADS = min(max((os.cpu_count() or 1) // 2, 2), 4)
 _POLL_S = 2
 _TURN_POLL_S = 0.05
 _LOAD_AFTER_S = 0.3  # so that a quick command neither competes with the load nor waits for it to end
@@ -46,6 +52,7 @@ class Embedder:
         self._work = threading.Event()
         self._progress = threading.Condition()
         self._loader = Loader(model, self._closing, self._work.set)
+        self._helpers = ThreadPoolExecutor(_THREADS, "memory-embedding")
         self._thread = threading.Thread(target=self._run, name="memory-embedding", daemon=True)
         self._thread.start()
 
@@ -53,6 +60,7 @@ class Embedder:
         self._closing.set()
         self._work.set()
         self._thread.join()
+        self._helpers.shutdown()
         self._loader.join()
 
     @property
@@ -161,6 +169,12 @@ class Embedder:
             )
         return int(row[0])
 
+    def _embed(self, encoder: "Encoder", text: str) -> "tuple[Floats, int] | None":
+        if self._closing.is_set():
+            return None
+        with self._priority.yielding():
+            return encoder.embed(text)
+
     def _embed_batch(self, encoder: "Encoder") -> bool:
         with self._database.read() as db:
             rows = db.execute(
@@ -169,15 +183,11 @@ class Embedder:
                 " ORDER BY doc DESC LIMIT ?",
                 (self._number, _BATCH),
             ).fetchall()
-        done = []
-        for row in rows:
-            self._priority.give_way()
-            if self._closing.is_set():
-                break
-            done.append((row, encoder.embed(row["text"])))
+        results = self._helpers.map(partial(self._embed, encoder), [row["text"] for row in rows])
+        done = [(row, result) for row, result in zip(rows, results, strict=True) if result]
         if not done:
             return False
-        with self._database.write() as db:
+        with self._database.write(durable=False) as db:
             for (doc, user_id, text), (vector, tokens) in done:
                 # It may have been deleted meanwhile.
                 if db.execute(

@@ -1,17 +1,19 @@
 """A prepared model's tokenizer and graph, which read one text at a time."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fake_server.embed.session import open_session
+from fake_server.embed.session import open_session, run
 from fake_server.text.ends import list_ends, text_ends
 
 Floats = NDArray[np.float32]
 MAX_TOKENS = 128
 _MAX_CHARS = 1000
+_REMEMBERED_WORDS = 2048  # 1.5 MiB of the default model's
 
 
 class _WordTable:
@@ -20,14 +22,17 @@ class _WordTable:
     def __init__(self, path: Path) -> None:
         table = np.load(path, mmap_mode="r")
         self._path, self._start, self._row_bytes = path, table.offset, table.strides[0]
+        # After each read, the thread has to wait for its turn in the interpreter again.
+        self._row = lru_cache(_REMEMBERED_WORDS)(self._read_row)
 
     def rows(self, ids: list[int]) -> Floats:
-        rows = np.empty((len(ids), self._row_bytes // 2), np.float16)
+        rows = np.frombuffer(b"".join(map(self._row, ids)), np.float16)
+        return rows.reshape(len(ids), -1).astype(np.float32)
+
+    def _read_row(self, token: int) -> bytes:
         with self._path.open("rb", buffering=0) as file:
-            for row, token in zip(rows, ids, strict=True):
-                file.seek(self._start + token * self._row_bytes)
-                file.readinto(row)
-        return rows.astype(np.float32)
+            file.seek(self._start + token * self._row_bytes)
+            return file.read(self._row_bytes)
 
 
 class Network:
@@ -50,7 +55,7 @@ class Network:
         }
         if self._words is not None:
             feed["words"] = self._words.rows(first + second)[None]
-        output: Floats = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        output: Floats = run(self._session, {name: feed[name] for name in self._inputs})[0]
         return np.atleast_2d(output)
 
     def _ids(self, text: str) -> list[int]:

@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from fake_server.priority import interruptible
+
 _GRAPH = "graph.onnx"
 _PACKED = "packed-"
 
@@ -70,3 +72,13 @@ def open_session(folder: Path) -> Any:
         except Exception:  # The runtime's errors share no narrower base.
             forget_packed(folder)
     return _load(folder / _GRAPH, _options())
+
+
+def run(session: Any, feed: dict[str, object]) -> Any:
+    """The graph's first output. In the background a run gives way to a search, but only once, so it ends."""
+    import onnxruntime
+
+    options = onnxruntime.RunOptions()
+    with interruptible(lambda: setattr(options, "terminate", True)):
+        return session.run(None, feed, options)[0]
+    return session.run(None, feed)[0]

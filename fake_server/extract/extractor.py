@@ -72,7 +72,9 @@ class Extractor:
         self._priority.give_way()
         with self._database.read() as db:
             exchange = exchanges.gather(db, group)
-        findings = self._read(exchange, group, understanding) if exchange else Findings()
+        with self._priority.yielding():
+            findings = self._read(exchange, group, understanding) if exchange else Findings()
+        self._priority.give_way()
         with self._database.write(durable=False) as db:
             if not exchanges.are_unchanged(db, [*group, *(exchange.messages if exchange else [])]):
                 return None

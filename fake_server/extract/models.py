@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from dsh_neatmem.text.contradiction import Closeness
 from fake_server.embed.embedder import Embedder
 from fake_server.judge.judge import Judge
+from fake_server.judge.labels import Chances, Role
+from fake_server.priority import Priority
 
 if TYPE_CHECKING:
     from fake_server.embed.encoder import Encoder
@@ -23,11 +25,24 @@ class Understanding:
     lacks_model: bool  # a model is configured, but not here yet
 
 
+class _YieldingJudge(Judge):
+    """Gives way to searches before each sentence, since a long message takes longer than a search does."""
+
+    def __init__(self, encoder: "Encoder | None", priority: Priority) -> None:
+        super().__init__(encoder)
+        self._priority = priority
+
+    def glance(self, sentence: str, role: Role = "user") -> Chances:
+        self._priority.give_way()
+        return super().glance(sentence, role)
+
+
 class Models:
     """Thread-safe."""
 
-    def __init__(self, embedder: Embedder, *, is_configured: bool) -> None:
+    def __init__(self, embedder: Embedder, priority: Priority, *, is_configured: bool) -> None:
         self._embedder = embedder
+        self._priority = priority
         self._is_configured = is_configured
         self._building = threading.Lock()
         self._built: tuple[Encoder | None, Understanding] | None = None
@@ -45,7 +60,8 @@ class Models:
             if self._built is None or self._built[0] is not encoder:
                 closeness = closeness_by(encoder) if encoder else None
                 lacks_model = self._is_configured and encoder is None
-                self._built = encoder, Understanding(Judge(encoder), closeness, lacks_model)
+                judge = _YieldingJudge(encoder, self._priority)
+                self._built = encoder, Understanding(judge, closeness, lacks_model)
             return self._built[1]
 
 

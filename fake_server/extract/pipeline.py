@@ -13,7 +13,7 @@ class Pipeline:
     def __init__(
         self, database: Database, embedder: Embedder, priority: Priority, *, has_model: bool
     ) -> None:
-        self.models = Models(embedder, is_configured=has_model)
+        self.models = Models(embedder, priority, is_configured=has_model)
         self.outdating = Outdating(database, self.models)
         self.extractor = Extractor(database, self.models, self.outdating, priority)
         self.resorting = Resorting(database, self.models)
