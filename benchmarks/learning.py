@@ -12,12 +12,16 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
+from benchmarks import server_speed
 from benchmarks.plugin.report import options, progress, table, timed
 from benchmarks.plugin.stage import scratch
 from benchmarks.replay.histories import Conversation, load
+from dsh_neatmem.context import data_folder
+from fake_server import DEFAULT_MODEL
 from rigs import run
 from rigs.envs import make_venv, once, program
 from rigs.host import CLI
+from rigs.reference import ReferenceServer
 
 MEMPALACE_VERSION = "3.11.0"
 # MemPalace's default model. It would fetch the same weights from Chroma's own server.
@@ -29,6 +33,9 @@ MINILM_FILES = (
 METHOD = """The first {exchanges:,} exchanges of BEAM's tuning histories ({characters:,} characters) are
 written as transcripts of Claude Code. Each program reads that folder into an empty store, at its defaults and
 with its model on disk. A time is that of the whole command, until all is embedded and stored."""
+
+SEARCH_METHOD = """The same command fills a store that holds 10,000 memories. A second process serves that
+store, as a host's worker would, and is searched as in `server_speed`."""
 
 
 def sample(data: Path, size: int) -> list[Conversation]:
@@ -64,10 +71,28 @@ def measure(env: dict[str, str], *command: object) -> tuple[float, float]:
     return took, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def ours(root: Path, logs: Path) -> tuple[float, float]:
-    env = os.environ | {"DSH_HOME": str(root / "home"), "DSH_NEATMEM_SERVER": "bundled"}
+def installed(home: Path) -> dict[str, str]:
+    env = os.environ | {"DSH_HOME": str(home), "DSH_NEATMEM_SERVER": "bundled"}
     run(CLI, "install", "--profile", "sdk", "--server", "bundled", env=env)  # it fetches the model
+    return env
+
+
+def learn(env: dict[str, str], logs: Path) -> tuple[float, float]:
     return measure(env, CLI, "learn", "--from", "claude-code", "--yes", logs)
+
+
+def ours(root: Path, logs: Path) -> tuple[float, float]:
+    return learn(installed(root / "home"), logs)
+
+
+def searches_meanwhile(home: Path, logs: Path) -> list[list[str]]:
+    filled = server_speed.kept_store("small", server_speed.fill_small)
+    store = shutil.copytree(filled / "store", data_folder(home))
+    env = installed(home)
+    with ReferenceServer(store, model=DEFAULT_MODEL) as server:
+        times = server_speed.searches_around(lambda: learn(env, logs), server.url, server_speed.questions())
+    rows: list[list[str]] = server_speed.strain_rows("during `learn`", *times)
+    return rows
 
 
 def mempalace(root: Path, logs: Path) -> tuple[float, float]:
@@ -105,9 +130,12 @@ def main() -> int:
         for name, read in programs.items():
             took, processor = read(root, root / "logs")
             rows.append([name, f"{took:.1f}", f"{processor:.1f}", f"{len(exchanges) / took:.1f}"])
+        strain = [] if chosen.quick else searches_meanwhile(root / "searched", root / "logs")
     characters = sum(len(each.user) + sum(map(len, each.assistant)) for each in exchanges)
     method = METHOD.format(exchanges=len(exchanges), characters=characters)
     table("Learning from logs", method, ["Program", "Time, s", "Processor, s", "Exchanges a second"], rows)
+    if strain:
+        table("Searching meanwhile", SEARCH_METHOD, ["Ratio", "Measured"], strain)
     return 0
 
 

@@ -77,19 +77,34 @@ def lend_vectors(path):
         db.execute("DELETE FROM uncompared")  # or the server would be busy with that while it is timed
 
 
+def fill_small(folder):
+    """Seconds until the memories are stored, and until all are embedded and compared; processor seconds."""
+    shutil.rmtree(folder / "store", ignore_errors=True)
+    texts = sentences(SMALL, seed=1)
+    with ours(folder) as server:
+        client = Client(server.url)
+        client.await_vectors()
+        started = time.perf_counter()
+        client.store(texts, **OWNER)
+        stored = time.perf_counter()
+        client.await_vectors()
+        processor = sum(psutil.Process(server.pid).cpu_times()[:2])
+        return stored - started, time.perf_counter() - started, processor
+
+
+def kept_store(name, fill):
+    formats = [file.read_bytes() for file in sorted(Path(migrations.__file__).parent.glob("*.sql"))]
+    stamp = hashlib.sha256(repr([formats, SMALL, LARGE, fake_server.DEFAULT_MODEL]).encode()).hexdigest()[:8]
+    return once(f"sentences-{stamp}-{name}", fill)
+
+
 def stores(scratch):
     """Fresh copies of our two stores and NeatMem's."""
-
-    def fill_small(folder):
-        shutil.rmtree(folder / "store", ignore_errors=True)
-        with ours(folder) as server:
-            client = Client(server.url)
-            client.store(sentences(SMALL, seed=1), **OWNER)
-            client.await_vectors()
+    small = kept_store("small", fill_small)
 
     def fill_large(folder):
         shutil.rmtree(folder / "store", ignore_errors=True)
-        with ReferenceServer(shutil.copytree(kept[0] / "store", folder / "store")) as server:
+        with ReferenceServer(shutil.copytree(small / "store", folder / "store")) as server:
             Client(server.url).store(sentences(LARGE - SMALL, seed=4), **OWNER)
         lend_vectors(folder / "store" / "server.sqlite")
 
@@ -98,11 +113,7 @@ def stores(scratch):
         with RealNeatMem(data_dir=folder / "store") as server:
             Client(server.url).store(sentences(SMALL, seed=1), **OWNER)
 
-    formats = [file.read_bytes() for file in sorted(Path(migrations.__file__).parent.glob("*.sql"))]
-    stamp = hashlib.sha256(repr([formats, SMALL, LARGE, fake_server.DEFAULT_MODEL]).encode()).hexdigest()[:8]
-    kept = [once(f"sentences-{stamp}-small", fill_small)]
-    kept.append(once(f"sentences-{stamp}-large", fill_large))
-    kept.append(once(f"sentences-{stamp}-neatmem", fill_theirs))
+    kept = [small, kept_store("large", fill_large), kept_store("neatmem", fill_theirs)]
     return [Path(shutil.copytree(folder, scratch / folder.name)) for folder in kept]
 
 
@@ -124,9 +135,36 @@ def first_answer(server, filters):
         return time.perf_counter() - started
 
 
+def searches_around(work, url, queries):
+    """Search times: idle before and after `work`, and during it."""
+    searcher = Client(url)
+
+    def search():
+        return timed(searcher, RECALL, next(queries))
+
+    searcher.await_vectors()
+    idle, busy = [search() for _ in range(SEARCHES)], []
+    with ThreadPoolExecutor(1) as pool:
+        working = pool.submit(work)
+        while not working.done():
+            busy.append(search())
+            time.sleep(0.02)
+        working.result()
+    searcher.await_vectors()
+    return idle + [search() for _ in range(SEARCHES)], busy
+
+
+def strain_rows(during, idle, busy):
+    calm, strained = np.nanpercentile(idle, 95), np.nanpercentile(busy, 95)
+    return [
+        [f"Our p95 {during} to idle", f"{strained / calm:.2f} ({strained:.1f} ms to {calm:.1f} ms)"],
+        [f"Searches that failed {during}", f"{np.isnan(busy).sum()} of {len(busy)}"],
+    ]
+
+
 def while_extracting(url, queries):
-    """Search times: idle before and after, and while another client has 10,000 messages extracted."""
-    searcher, writer = Client(url), Client(url)
+    """Search times around another client's having 10,000 messages extracted."""
+    writer = Client(url)
     messages = [{"role": "user", "content": text} for text in sentences(SMALL, seed=3)]
 
     def write():
@@ -134,15 +172,7 @@ def while_extracting(url, queries):
             writer.post("/v1/messages/add/", messages=messages[start : start + 1000], run_id="r", **OWNER)
         writer.post("/v1/messages/flush/", run_id="r", **OWNER)
 
-    idle, busy = [timed(searcher, RECALL, next(queries)) for _ in range(SEARCHES)], []
-    with ThreadPoolExecutor(1) as pool:
-        writing = pool.submit(write)
-        while not writing.done():
-            busy.append(timed(searcher, RECALL, next(queries)))
-            time.sleep(0.02)
-        writing.result()
-    searcher.await_vectors()
-    return idle + [timed(searcher, RECALL, next(queries)) for _ in range(SEARCHES)], busy
+    return searches_around(write, url, queries)
 
 
 def models_memory(store):
@@ -191,17 +221,12 @@ def main():
             for n in range(3)
         ],
     )
-    calm, strained = np.nanpercentile(idle, 95), np.nanpercentile(busy, 95)
     print_table(
         ["Ratio", "Measured"],
         [
             ["NeatMem's p50 to ours", f"{middle[0] / middle[1]:.1f}"],
             [f"Our p50 at {LARGE:,} to ours at {SMALL:,}", f"{middle[2] / middle[1]:.2f}"],
-            [
-                "Our p95 while extracting to idle",
-                f"{strained / calm:.2f} ({strained:.1f} ms to {calm:.1f} ms)",
-            ],
-            ["Searches that failed while extracting", f"{np.isnan(busy).sum()} of {len(busy)}"],
+            *strain_rows("while extracting", idle, busy),
             [
                 "The models in a second process to the first",
                 f"{second_copy / first_copy:.2f} ({second_copy:.0f} MiB to {first_copy:.0f} MiB)",
@@ -210,7 +235,13 @@ def main():
             ["Our resident memory to NeatMem's", f"{resident[1] / resident[0]:.2f}"],
         ],
     )
-    print(NEATMEM_CAVEAT, "Its embedder only hashes words, and its memory leaves that out.")
+    print(NEATMEM_CAVEAT, "Its embedder only hashes words, and its memory leaves that out.", end="\n\n")
+    with tempfile.TemporaryDirectory() as empty:
+        seconds = fill_small(Path(empty))
+    print_table(
+        ["Importing", "Stored, s", "Embedded and compared, s", "Processor, s"],
+        [[f"{SMALL:,} memories", *(f"{each:.1f}" for each in seconds)]],
+    )
 
 
 if __name__ == "__main__":
