@@ -49,8 +49,9 @@ def hold_conversation(home: Home, host: Host, notes: Sequence[corpus.Note]) -> l
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--words", action="store_true", help="no embedding model")
+    parser.add_argument("--conversations", type=int, default=50, help=f"a multiple of {REPORTS}")
     chosen = parser.parse_args()
-    conversations, turns = (5, 10) if chosen.quick else (50, 100)
+    conversations, turns = (5, 10) if chosen.quick else (chosen.conversations, 100)
     notes, rows, recalled = corpus.notes(seed=1), [], 0
     with (
         scratch() as root,

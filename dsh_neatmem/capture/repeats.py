@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from ..model.block import texts_in
 from ..text import sentences
@@ -15,16 +16,28 @@ _LEAST_SHARED = 1 / 3
 _TEXTS_COMPARED = 8
 _TEXTS_PER_WORD = 50
 
+_Parts = list[tuple[str, tuple[str, ...]]]
+
+
+def _parts_of(text: str) -> _Parts:
+    """The text and each of its sentences, with their words."""
+    return [(part, tuple(words(part))) for part in {text, *sentences.split(text)}]
+
+
+@lru_cache(maxsize=300)  # the recalls of a few long conversations
+def _parts_of_block(block: str) -> _Parts:
+    """Each turn comes with all the blocks of its conversation, of which only the last is new."""
+    return [part for text in texts_in(block) for part in _parts_of(text)]
+
 
 class _KnownTexts:
     def __init__(self) -> None:
         self._by_word: dict[str, list[str]] = defaultdict(list)
 
-    def add(self, texts: Iterable[str]) -> None:
-        for text in texts:
-            for known in {text, *sentences.split(text)}:
-                for word in words(known):
-                    self._by_word[word].append(known)
+    def add(self, parts: _Parts) -> None:
+        for known, its_words in parts:
+            for word in its_words:
+                self._by_word[word].append(known)
 
     def has(self, sentence: str) -> bool:
         its_words = words(sentence)
@@ -39,11 +52,12 @@ class _KnownTexts:
 def without_repeats(messages: Sequence[Said], recalled: Iterable[str]) -> list[Said]:
     """`recalled` holds our blocks and tool results that the model could see."""
     known = _KnownTexts()
-    known.add(text for block in recalled for text in texts_in(block))
+    for block in recalled:
+        known.add(_parts_of_block(block))
     kept = []
     for message in messages:
         if message.role == "user":
-            known.add([message.text])
+            known.add(_parts_of(message.text))
             kept.append(message)
             continue
         news = "".join(sentence for sentence in sentences.split(message.text) if not known.has(sentence))
