@@ -31,7 +31,7 @@ from dsh_neatmem.context import store_path
 from dsh_neatmem.model.memories import Record
 from dsh_neatmem.model.projects import find_checkout
 from fake_server import DEFAULT_MODEL
-from rigs import free_port, stop, wait_until
+from rigs import REPO, free_port, stop, wait_until
 from rigs.host import CLI, Home, Host
 from rigs.real_neatmem import RealNeatMem
 from rigs.reference import ReferenceServer
@@ -52,7 +52,7 @@ session; distill; why; cost; outbox list; outbox retry; outbox drop --set-aside
 PROJECTS = "projects join project-1; projects part project-1"
 WHOLE = """
 doctor; purge; integrate; export {file} --force; import {file}; export {notes} --force;
-import {notes} --dry-run; backups make
+import {notes} --assign project; import {few_notes} --assign project --dry-run; backups make
 """
 HISTORY = """
 learn {logs} --dry-run; learn {logs} --yes; learn {same_logs} --yes; forget --learnt --yes;
@@ -87,10 +87,10 @@ start of its process to the end, in milliseconds. `mcp` gets an agent's greeting
 briefing, and ends."""
 
 WHOLE_METHOD = """Operations that read or write every memory, each run once, in milliseconds. The first import
-fills an empty store; the later one reads the export just made, and finds it all there. `learn` reads DSH
-logs that have one turn for every {ratio} memories, and the project that is forgotten has about 1.4% of them.
-The last column divides the time for each memory in the largest bundled store by that in the next smaller one:
-1 or less is linear."""
+fills an empty store; the later one reads the export just made, and finds it all there, as does that of the
+project's notes. FEW_NOTES is one page of new ones. `learn` reads DSH logs that have one turn for every
+{ratio} memories, and the project that is forgotten has about 1.4% of them. The last column divides the time
+for each memory in the largest bundled store by that in the next smaller one: 1 or less is linear."""
 
 FIXED_METHOD = """These do not touch the memories, so they are timed on the smallest store alone, in
 milliseconds. `serve` and `panel` are timed until they print their address, and `chat` through one piped turn
@@ -155,6 +155,7 @@ class Bench:
             "text": note.text,
             "other_text": other.text,
             "file": (self.home.root / "export.json").as_posix(),
+            "few_notes": (REPO / "docs" / "contributing.md").as_posix(),
             "notes": (self.home.root / "notes.md").as_posix(),
         }
 

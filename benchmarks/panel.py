@@ -171,8 +171,10 @@ def turns(site: Site, questions: list[str]) -> list[tuple[float, bool]]:
 
 
 def main() -> None:
-    quick = options(__doc__).parse_args().quick
-    sizes, rounds, blocks = ((200, 1000), 1, 1) if quick else ((1000, 100_000), 7, 4)
+    parser = options(__doc__)
+    parser.add_argument("--large", type=int, default=100_000, metavar="N", help="the larger store's size")
+    chosen = parser.parse_args()
+    sizes, rounds, blocks = ((200, 1000), 1, 1) if chosen.quick else ((1000, chosen.large), 7, 4)
     with ExitStack() as stack:
         root, sites = stack.enter_context(scratch()), {}
         for size in sizes:

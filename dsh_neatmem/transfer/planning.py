@@ -57,16 +57,6 @@ class ImportPlan:
     present: dict[str, Record] = field(default_factory=dict)
 
 
-def _clean(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {cleaned(key): _clean(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_clean(item) for item in value]
-    if isinstance(value, str):
-        return cleaned(value)
-    return value
-
-
 class _Planner:
     def __init__(self, context: Context, bundle: Bundle, assign: str | None, existing: list[Entry]) -> None:
         self._context, self._bundle, self._assign = context, bundle, assign
@@ -74,15 +64,17 @@ class _Planner:
             ImportReport(bundle.kind, skipped=list(bundle.skipped)), projects=bundle.projects
         )
         self._project = cache(self._project_of)
+        self._cleaned = cache(cleaned)  # A text comes again in its history, and a source in every record.
         self._erased = MemoryRows(context.user_ledger).ids_in("erased")
         self._by_id = {entry.id: entry for entry in existing}
         incoming = {self._id(record.id, self._owner(record)) for record in bundle.records}
         others = [entry for entry in existing if entry.id not in incoming]
         self._by_text = {(entry.owner, digest(entry.record.text)): entry for entry in others}
-        self._claims: dict[str, ClaimIndex[str]] = defaultdict(ClaimIndex)
+        self._standing: dict[str, list[Entry]] = defaultdict(list)
         for entry in others:
             if entry.record.state == "active" and not entry.record.outdated_by:
-                self._claims[entry.owner].add(entry.id, entry.record.text)
+                self._standing[entry.owner].append(entry)
+        self._claims = cache(self._claims_of)
 
     def add_record(self, found: Record) -> None:
         record = self._as_stored(found)
@@ -117,7 +109,11 @@ class _Planner:
         for number, found in enumerate(self._bundle.bans, 1):
             owner, memory_id = self._owner(found), found.memory_id and self._id(found.memory_id)
             ban = replace(
-                found, text=_clean(found.text), reason=_clean(found.reason), owner=owner, memory_id=memory_id
+                found,
+                text=self._clean(found.text),
+                reason=self._clean(found.reason),
+                owner=owner,
+                memory_id=memory_id,
             )
             place = f"blacklist entry {number}"
             if not ban.text and len(ban.digests) != 2:
@@ -132,6 +128,22 @@ class _Planner:
                 known.add(key)
                 self.plan.bans.append(ban)
         self.plan.report.bans = len([ban for ban in self.plan.bans if ban.lasting])
+
+    def _claims_of(self, owner: str) -> ClaimIndex[str]:
+        """Slow to make, so it is made only for an owner that gets something new."""
+        claims: ClaimIndex[str] = ClaimIndex()
+        for entry in self._standing[owner]:
+            claims.add(entry.id, entry.record.text)
+        return claims
+
+    def _clean(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self._cleaned(key): self._clean(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._clean(item) for item in value]
+        if isinstance(value, str):
+            return self._cleaned(value)
+        return value
 
     def _project_of(self, folder: str | Path) -> str:
         if not Path(folder).is_absolute():  # from another kind of machine
@@ -168,7 +180,7 @@ class _Planner:
     def _id(self, found: str, owner: str = "") -> str:
         # One list of notes may be imported into several projects.
         name = f"{found} {owner}" if self._bundle.kind == "markdown" else found
-        return found if is_memory_id(name) else str(uuid.uuid5(_NAMESPACE, cleaned(name)))
+        return found if is_memory_id(name) else str(uuid.uuid5(_NAMESPACE, self._cleaned(name)))
 
     def _as_stored(self, found: Record) -> Record:
         """With its id and its owner here, and with nothing secret or private in any field."""
@@ -176,23 +188,27 @@ class _Planner:
         return replace(
             found,
             id=self._id(found.id, owner),
-            text=cleaned(found.text),
+            text=self._cleaned(found.text),
             owner=owner or None,
             scope=scope_of(owner),
             folder=None,
-            session=found.session and run_id(cleaned(found.session)),
-            speaker=_clean(found.speaker),
-            note=_clean(found.note),
-            metadata=_clean(found.metadata),
-            history=[replace(each, old=_clean(each.old), new=_clean(each.new)) for each in found.history],
+            session=found.session and run_id(self._cleaned(found.session)),
+            speaker=self._clean(found.speaker),
+            note=self._clean(found.note),
+            metadata=self._clean(found.metadata),
+            history=[
+                replace(each, old=self._clean(each.old), new=self._clean(each.new)) for each in found.history
+            ],
             conflict_with=found.conflict_with and self._id(found.conflict_with),
             outdated_by=found.outdated_by and self._id(found.outdated_by),
-            source=_clean(found.source) if self._bundle.kind == "export" else f"import: {self._bundle.kind}",
+            source=self._clean(found.source)
+            if self._bundle.kind == "export"
+            else f"import: {self._bundle.kind}",
         )
 
     def _imported_bare(self, found: Record, owner: str) -> Entry | None:
         """The same list item, as an earlier release imported it: without its headings."""
-        key = (owner, digest(cleaned(self._bundle.bare_texts.get(found.id, ""))))
+        key = (owner, digest(self._cleaned(self._bundle.bare_texts.get(found.id, ""))))
         entry = self._by_text.get(key)
         if entry and entry.record.source == _FROM_NOTES and entry.record.state == "active":
             return self._by_text.pop(key)
@@ -208,7 +224,7 @@ class _Planner:
             # Out of use it does no harm, unless the user wanted the very text gone.
             was_erased = any(row.text is None for row in tombstones.on_claim(record.text, owner))
             return "deleted here" if was_erased else None
-        for text in {record.text, cleaned(self._bundle.bare_texts.get(found.id, record.text))}:
+        for text in {record.text, self._cleaned(self._bundle.bare_texts.get(found.id, record.text))}:
             if tombstones.blocks(text, owner, record.updated_at or 0):
                 is_banned = any(row.banned for row in tombstones.on_claim(text, owner))
                 return "blacklisted" if is_banned else "deleted here"
@@ -232,10 +248,10 @@ class _Planner:
             report.unowned += 1
 
     def _rival(self, record: Record) -> Entry | None:
-        claims = self._claims.get(record.owner or "")
-        if claims is None or record.state != "active" or record.outdated_by:
+        owner = record.owner or ""
+        if owner not in self._standing or record.state != "active" or record.outdated_by:
             return None
-        return self._by_id.get(claims.contradicted(record.text) or "")
+        return self._by_id.get(self._claims(owner).contradicted(record.text) or "")
 
 
 async def plan_import(
