@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AliasPath, BaseModel, ConfigDict, Field, WrapValidator, field_validator
 
 Filters = Mapping[str, Any]
+# NeatMem files a text as the user's unless it is told otherwise, so we say when nobody is known.
+NO_SPEAKER = ""
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
@@ -86,7 +88,9 @@ class Memory(Reply):
     def speaker(self) -> str | None:
         """ "user", "assistant" or a name, if the server knows who said it."""
         speaker = self.metadata.get("speaker")
-        if isinstance(speaker, str) and speaker:
+        if speaker == NO_SPEAKER:
+            return None
+        if isinstance(speaker, str):
             return speaker
         source = self.metadata.get("attr_source")  # NeatMem's word for it
         return source if source in ("user", "assistant") else None

@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import InputError, NeatMemError, NotFound
 from .connection import SLOW, VERY_SLOW
 from .ids import memory_path, owner_id
-from .models import Filters, Note
+from .models import NO_SPEAKER, Filters, Note
 from .reads import LARGEST_PAGE, MemoryReads
 
 # NeatMem stores metadata beside its own fields, so these keys would change the text or the owner.
@@ -43,8 +43,8 @@ class MemoryWrites(MemoryReads):
         """Replace the text. `metadata` is laid over what the memory has."""
         if not text.strip():
             raise InputError("A memory cannot be empty.")
-        # PUT replaces all metadata, and without attr_source NeatMem never merges into the memory again.
-        kept = {"attr_source": "user"} | (await self.get(memory_id)).metadata | dict(metadata or {})
+        # PUT replaces all metadata, including the attr_source that NeatMem needs to merge into the memory.
+        kept = (await self.get(memory_id)).metadata | dict(metadata or {})
         body = {"text": text, "metadata": await self._metadata(kept)}
         await self._wire.call("PUT", memory_path(memory_id), body, read=dict, repeatable=False)
 
@@ -90,7 +90,10 @@ class MemoryWrites(MemoryReads):
         return safe | {"metadata": safe}
 
     async def _row(self, note: Note) -> dict[str, Any]:
-        metadata = await self._metadata(note.metadata)
+        given = dict(note.metadata)
+        if "attr_source" not in given and not await self.supports("bulk"):
+            given.setdefault("speaker", NO_SPEAKER)
+        metadata = await self._metadata(given)
         if note.run_id:  # at the top level it would make NeatMem skip that run's pending messages
             metadata["run_id"] = note.run_id
         if note.created_at:

@@ -59,6 +59,23 @@ def test_kinds_and_links_survive_a_round_trip_through_each_server(plugin, tmp_pa
         assert exported(target, tmp_path / f"{step + 1}.json") == before
 
 
+def test_a_memory_with_no_speaker_gains_none_from_a_link_a_kind_or_a_move(plugin, tmp_path):
+    """It would pass for the user's own word."""
+    memories = [
+        {"id": "old", "text": "The parcels go by rail.", "scope": "user", "outdated_by": "new"},
+        {"id": "new", "text": "A courier collects everything.", "scope": "user"},
+    ]
+    file = tmp_path / "linked.json"
+    file.write_text(json.dumps({"format": "dsh-neatmem-export", "version": 2, "memories": memories}))
+    plugin.shell("import", file)
+    [successor] = [memory["outdated_by"] for memory in plugin.memories() if memory["outdated_by"]]
+    plugin.shell("kind", successor, "episode")
+    plugin.shell("archive", successor)
+    plugin.shell("restore", successor)
+
+    assert [memory["speaker"] for memory in plugin.memories()] == [None, None]
+
+
 def test_a_memory_from_the_first_release_is_a_rule_only_once_the_user_accepts_it(plugin):
     def rules():
         return sorted(memory["text"] for memory in plugin.memories() if memory["kind"] == "rule")
