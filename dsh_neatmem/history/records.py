@@ -17,6 +17,7 @@ from ..model.memories import Record
 from ..model.records import ConversationRecord, FailedCommand, Headway, Task, mentions_any
 from ..model.scopes import View, run_id
 from ..text import sentences
+from ..text.episodes import ARROW
 from ..text.similar import words
 from .records_commands import does_work, is_honest_fix, is_retry
 from .records_plan import remaining_steps
@@ -61,7 +62,7 @@ def _within_project(file: str, folder: Path | None) -> str:
 def _lesson(failed: FailedCommand, worked: str) -> str:
     """In the form of every episode, which search knows: the task, an arrow, and the outcome."""
     outcome = f"`{worked}` worked, after `{failed.line}` had failed."
-    return f"{failed.task} → {outcome}" if failed.task else outcome
+    return failed.task + ARROW + outcome if failed.task else outcome
 
 
 def _follow_commands(

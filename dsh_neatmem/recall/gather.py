@@ -72,6 +72,7 @@ class _Turn:
         self._is_briefed = prompt.wants_briefing and self._budget.briefing_chars > 0
         self._standing = Standing()
         self._hits: list[Entry] = []
+        self._deleted: set[str] = set()  # the ids of what the server has yet to drop
 
     async def recall(self) -> Recall:
         await catalog.together([self._find_standing, self._find_hits])
@@ -83,7 +84,8 @@ class _Turn:
 
         found = [*self._hits, *standing.pins, *standing.facts, *standing.rules]
         found += await briefing.successors_of(self._context, self._view, found)
-        lineage = Lineage([entry for entry in found if not is_tombstoned(self._context, entry)])
+        self._deleted = {entry.id for entry in found if is_tombstoned(self._context, entry)}
+        lineage = Lineage([entry for entry in found if entry.id not in self._deleted])
         placed = briefing.in_order_of_need(standing, lineage, bearing, self._budget.briefing_chars)
         opening = [self._line(entry, part) for entry, part in placed]
         hits = [self._line(each, "search") for hit in self._hits for each in lineage.latest_and_own(hit)]
@@ -170,7 +172,7 @@ class _Turn:
 
     def _objection(self, entry: Entry) -> Reason | None:
         record = entry.record
-        if is_tombstoned(self._context, entry):
+        if entry.id in self._deleted:
             return "inactive"
         if record.pinned:
             return None

@@ -14,6 +14,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from .. import sentences
+from ..episodes import ARROW
 from . import naming
 from .alternatives import Closeness, family_of
 from .assertions import Assertion, read_sentence
@@ -74,7 +75,7 @@ def topics(text: str) -> set[str]:
 
 
 def _sentences(text: str) -> tuple[str, ...]:
-    parts = join_lead_in(text).split("→")  # It stands between a task and its outcome.
+    parts = join_lead_in(text).split(ARROW.strip())
     return tuple(each.strip() for part in parts for each in sentences.split(part) if each.strip())
 
 
