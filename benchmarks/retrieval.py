@@ -13,7 +13,7 @@ from statistics import mean
 import fake_server
 from benchmarks.plugin.report import print_table
 from benchmarks.server.rivals import NEATMEM_CAVEAT, Client, PlainBm25, our_embedder
-from benchmarks.server.suites import CASE_SETS, THRESHOLD, cases, holds, locomo, recall, talk
+from benchmarks.server.suites import STATEMENT_SETS, TALK_SETS, THRESHOLD, cases, holds, locomo, recall, talk
 from fake_server.embed.defaults import CROSS_ENCODER
 from rigs.real_neatmem import RealNeatMem
 from rigs.reference import ReferenceServer
@@ -69,8 +69,9 @@ def measure(search, suites, *, unrelated):
 
 
 def main():
-    sets = {"LoCoMo, last five": locomo(held_out=True), "talk.zh": [talk("talk.zh", held_out=True)]}
-    sets |= {name: [cases(name, held_out=True)] for name in CASE_SETS}
+    sets = {"LoCoMo, last five": locomo(held_out=True)}
+    sets |= {name: [talk(name, held_out=True)] for name in TALK_SETS}
+    sets |= {name: [cases(name, held_out=True)] for name in STATEMENT_SETS}
     header = [
         "System",
         "Recall at 5",

@@ -44,6 +44,9 @@ class History:
         chinese = sum(count_han(exchange.user) > 0 for exchange in self.exchanges)
         return "zh" if chinese > len(self.exchanges) / 2 else "en"
 
+    def conversation_id(self, number: int) -> str:
+        return f"{self.name}-{number}"
+
     def first(self, count: int) -> "History":
         """The history as it stood after `count` exchanges."""
         kept = []

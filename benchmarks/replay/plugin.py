@@ -36,8 +36,8 @@ class PluginInProcess:
 
     def replay(self, history: History) -> None:
         self._portal.call(self._context.visit, self._project)
-        for exchanges in history.conversations:
-            self._portal.call(self._converse, exchanges)
+        for number, exchanges in enumerate(history.conversations):
+            self._portal.call(self._converse, history.conversation_id(number), exchanges)
 
     def settle(self) -> None:
         """Wait until the bundled server has its models, and a vector for every memory."""
@@ -52,8 +52,8 @@ class PluginInProcess:
     def memories(self) -> list[str]:
         return self._portal.call(self._memories)
 
-    async def _converse(self, exchanges: list[PastExchange]) -> None:
-        context, conversation = self._context, Conversation(str(uuid.uuid4()), self._project)
+    async def _converse(self, conversation_id: str, exchanges: list[PastExchange]) -> None:
+        context, conversation = self._context, Conversation(conversation_id, self._project)
         for exchange in exchanges:
             said = [Said("user", exchange.user, time.time(), str(uuid.uuid4()))]
             said += [Said("assistant", text, time.time()) for text in exchange.assistant]

@@ -17,49 +17,49 @@ from benchmarks.replay.vector_cache import cached_vectors
 from benchmarks.server import scenes
 from benchmarks.server.regression import fit_bearing, fit_choice
 from benchmarks.server.scenes import UNLABELLED, KnownSearch
-from benchmarks.server.suites import CASE_SETS
+from benchmarks.server.suites import MORE_STATEMENT_SETS, STATEMENT_SETS
 from fake_server.search import weights
-from fake_server.search.ranking import THRESHOLD_ODDS, TRUSTED, WeightSets, weighed
+from fake_server.search.ranking import THRESHOLD_ODDS, TRUSTED, WeightSets, is_judged_strictly, weighed
 from rigs import run
 
-FALSE_RECALL = 0.03  # of unrelated prompts to a store of facts, which is the likeliest to answer one
-HELPING = 0.75  # of the hearsay that real prompts recall
+FALSE_RECALL = 0.035  # of unrelated prompts to a store of facts, which is the likeliest to answer one
+HELPING = 0.75  # of the accounts of earlier work that real prompts recall
 
-_MERIT = "share matched specific asked nearby around speaker timely says_when of_speaker names advises"
-_BEARING = "covered matched specific speaker reaction crowd one"
+_MERIT = """
+    share matched specific nearby around speaker timely says_when of_speaker names
+    quoted quoted_asked quoted_share quoted_size
+"""
+_BEARING = "covered specific speaker quoted reaction crowd one"
+_STRICT = "covered specific unknown account one"
 WITH_MEANING = {
-    "merit": f"{_MERIT} closeness name_closeness lone_closeness thread",
-    "bearing": f"{_BEARING} closeness typical length advises",
-    "hearsay": "matched specific unknown one closeness typical lone_model",
+    "merit": f"{_MERIT} closeness lone_closeness quoted_closeness commonness thread",
+    "bearing": f"{_BEARING} closeness commonness length confides advises wants_history wants_knowledge",
+    "strict": f"{_STRICT} closeness commonness typical",
 }
-BY_WORDS = {
-    "merit": _MERIT,
-    "bearing": f"{_BEARING} question explained",
-    "hearsay": "covered matched specific unknown one",
-}
+BY_WORDS = {"merit": _MERIT, "bearing": f"{_BEARING} matched explained", "strict": f"{_STRICT} matched"}
 
-# Each group of examples counts alike, but these: they are the most like what users ask.
-_MERIT_COUNTS = {"locomo": 6, "beam": 4, "talk.zh": 2}
-_LATER_COUNT = 4
-# These have few cases that the user's own word answers, and would pull the weights away from all the others.
-_MINOR_FOR_OWN = ("long", "later")
-_MINOR_COUNT = 0.2
+# Each group of examples counts alike, but these, which are larger or more like what users ask.
+_MERIT_COUNTS = {"locomo": 5, "beam": 6, "mixed": 2}
+_STRICT_COUNTS = {"later": 5, "project.en": 3, "project.zh": 3}
+# Long prompts and real ones have few cases that a fact answers, and would pull the weights their way.
+_BEARING_COUNTS = {"long": 0.3, "later": 0.3, "small": 2, "mixed": 2}
+_NOT_FOR_MERIT = ("small", "long", "later")
 _UNRELATED_COUNT = 2
-_SMALLEST_GROUP = 15  # a smaller one counts for less
-_MERIT_RIDGE = 0.004
+_SMALLEST_GROUP = 30  # a smaller one counts for less
+_MERIT_RIDGE = 0.02
 _BEARING_RIDGE = 0.03
-_OF_WORK = ("later", "stray", "project")
+_OF_WORK = ("later", "stray", "project", "work", "programmer")
 
 
 def _matrix(example: KnownSearch, names: list[str]) -> np.ndarray:
     return np.array([example.signs[name] for name in names], float).T
 
 
-def _only(examples: list[KnownSearch], *, hearsay: bool) -> list[KnownSearch]:
+def _only(examples: list[KnownSearch], *, strict: bool) -> list[KnownSearch]:
     """With the candidates of one sort alone."""
     found = []
     for example in examples:
-        kept = (example.signs["hearsay"] > 0) == hearsay
+        kept = is_judged_strictly(example.signs) == strict
         if kept.any() and example.query.terms:
             signs = {name: sign[kept] for name, sign in example.signs.items()}
             found.append(
@@ -102,9 +102,10 @@ def _cases(examples: list[KnownSearch], merit: dict[str, float], names: list[str
     return cases
 
 
-def _counts(cases: list[BearingCase]) -> np.ndarray:
+def _counts(cases: list[BearingCase], of_groups: dict[str, float]) -> np.ndarray:
     sizes = Counter((case.group, case.bears) for case in cases)
-    counts = np.array([1 / max(sizes[case.group, case.bears], _SMALLEST_GROUP) for case in cases])
+    counts = np.array([of_groups.get(case.group, 1) for case in cases])
+    counts = counts / [max(sizes[case.group, case.bears], _SMALLEST_GROUP) for case in cases]
     return np.where([case.bears for case in cases], counts, _UNRELATED_COUNT * counts)
 
 
@@ -121,19 +122,18 @@ def _regress(
 
 def fit_own(cases: list[BearingCase], names: list[str]) -> dict[str, float]:
     """Its threshold lets FALSE_RECALL of the unrelated prompts through."""
-    counts = _counts(cases)
-    is_minor = [case.group in _MINOR_FOR_OWN for case in cases]
-    fitted, odds = _regress(cases, np.where(is_minor, _MINOR_COUNT * counts, counts), names)
-    unrelated = np.array([not case.bears and case.group in (*CASE_SETS, "mixed") for case in cases])
+    fitted, odds = _regress(cases, _counts(cases, _BEARING_COUNTS), names)
+    unrelated = np.array(
+        [not case.bears and case.group in (*STATEMENT_SETS, *MORE_STATEMENT_SETS) for case in cases]
+    )
     cut = np.quantile(odds[unrelated], 1 - FALSE_RECALL)
     return fitted | {"one": fitted["one"] + THRESHOLD_ODDS - cut}
 
 
-def fit_hearsay(cases: list[BearingCase], names: list[str]) -> dict[str, float]:
+def fit_strict(cases: list[BearingCase], names: list[str]) -> dict[str, float]:
     """Its threshold is the lowest above which HELPING of the labelled lines help."""
     is_later = np.array([case.group == "later" for case in cases])
-    counts = _counts(cases)
-    fitted, odds = _regress(cases, np.where(is_later, _LATER_COUNT * counts, counts), names)
+    fitted, odds = _regress(cases, _counts(cases, _STRICT_COUNTS), names)
     order = np.argsort(-odds[is_later])
     helps = np.array([case.bears for case in cases])[is_later][order]
     helping = np.cumsum(helps) / np.arange(1, len(helps) + 1)
@@ -143,13 +143,13 @@ def fit_hearsay(cases: list[BearingCase], names: list[str]) -> dict[str, float]:
 
 def fit(examples: list[KnownSearch], signs: dict[str, str]) -> WeightSets:
     names = {part: text.split() for part, text in signs.items()}
-    own = _only(examples, hearsay=False)
-    hearsay = _only([each for each in examples if each.group.startswith(_OF_WORK)], hearsay=True)
-    merit = fit_merit(own, names["merit"])
+    own = _only(examples, strict=False)
+    strict = _only([each for each in examples if each.group.startswith(_OF_WORK)], strict=True)
+    merit = fit_merit([each for each in own if each.group not in _NOT_FOR_MERIT], names["merit"])
     return WeightSets(
         merit,
         fit_own(_cases(own, merit, names["bearing"]), names["bearing"]),
-        fit_hearsay(_cases(hearsay, merit, names["hearsay"]), names["hearsay"]),
+        fit_strict(_cases(strict, merit, names["strict"]), names["strict"]),
     )
 
 

@@ -1,10 +1,11 @@
 """The searches that the ranking is fitted on, each with its candidates' signs and the right answer.
 
-They use only the tuning split: LoCoMo's first three conversations, every second one of our own questions, and
+They use only the tuning split: LoCoMo's first five conversations, our own sets outside cases/held-out, and
 the histories that the quality benchmark does not hold out.
 """
 
 import random
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,9 +15,13 @@ from pathlib import Path
 import numpy as np
 
 import fake_server
+from benchmarks.plugin.stage import scratch
 from benchmarks.replay import histories, measures, plugin
 from benchmarks.server.suites import (
-    CASE_SETS,
+    MORE_STATEMENT_SETS,
+    MORE_TALK_SETS,
+    STATEMENT_SETS,
+    TALK_SETS,
     TOP_K,
     Suite,
     SuiteQuestion,
@@ -31,12 +36,12 @@ from dsh_neatmem.model.block import inert
 from dsh_neatmem.privacy.sanitize import query_text
 from fake_server.search.query import Query, read_query
 from fake_server.service import Service
-from fake_server.store import filters, memories, messages
+from fake_server.store import erasure, filters, memories, messages
 from fake_server.store.scopes import Owner
 from rigs import wait_until
 
 UNLABELLED = -1.0
-_CHATS = 3
+_CHATS = 5
 _MIXED_TURNS = 150
 
 
@@ -80,6 +85,11 @@ class SceneStore:
                 )
         self._service.embedder.await_new(len(texts))
 
+    def drop_run(self, run: str) -> None:
+        with self._service.database.write(durable=False) as db:
+            for row in db.execute("SELECT * FROM memories WHERE run_id = ?", (run,)).fetchall():
+                erasure.delete_memory(db, row)
+
     def ask(
         self, group: str, user: str, prompt: str, gold: Callable[[list[str]], list[float]] | None
     ) -> list[KnownSearch]:
@@ -117,8 +127,9 @@ def _everyday_suites() -> Iterator[tuple[str, Suite]]:
     """Each of our sets alone, among a long chat, with long prompts, and in stores of a few memories."""
     draw, chats = random.Random(1), locomo(held_out=False)[:_CHATS]
     yield from (("locomo", chat) for chat in chats)
-    yield "talk.zh", talk("talk.zh", held_out=False)
-    for name in CASE_SETS:
+    for name in (*TALK_SETS, *MORE_TALK_SETS):
+        yield name, talk(name, held_out=False)
+    for name in (*STATEMENT_SETS, *MORE_STATEMENT_SETS):
         own = cases(name, held_out=False)
 
         def padded(text: str, own: Suite = own) -> str:
@@ -180,10 +191,13 @@ def written_projects(folder: Path, data: Path) -> Iterator[KnownSearch]:
 
 @contextmanager
 def _replayed(stores: Path, history: histories.History) -> Iterator[SceneStore]:
+    """A copy of the store that the history leaves."""
     with plugin.in_process(stores, {"server": "bundled"}, history):
         pass
-    with opened(data_folder(stores / history.name / "home")) as store:
-        yield store
+    with scratch() as folder:
+        shutil.copytree(data_folder(stores / history.name / "home"), folder / "store")
+        with opened(folder / "store") as store:
+            yield store
 
 
 def _labelled(prompt: str, labels: dict[str, str]) -> Callable[[list[str]], list[float]]:
@@ -198,10 +212,11 @@ def work(stores: Path, data: Path) -> Iterator[KnownSearch]:
         with _replayed(stores, history) as store:
             for prompt in _other_prompts(real, history.language, but=history.name):
                 yield from store.ask(f"stray.{history.language}", history.name, prompt, None)
-        start, prompts = measures.start_and_later_prompts(history)
-        with _replayed(stores, start) as store:
-            for prompt in prompts:
-                yield from store.ask("later", start.name, prompt, _labelled(prompt, labels))
+            # Going backwards, each prompt meets what the conversations before its own had left.
+            for number, exchanges in reversed(list(enumerate(history.conversations))):
+                store.drop_run(history.conversation_id(number))
+                for prompt in dict.fromkeys(exchange.user for exchange in exchanges):
+                    yield from store.ask("later", history.name, prompt, _labelled(prompt, labels))
     for history in histories.load(data, "beam"):
         if not history.is_held_out:
             test = measures.EvidenceTest(history)

@@ -10,7 +10,12 @@ from pathlib import Path
 from rigs.envs import neatmem_python
 
 CASES = Path(__file__).with_name("cases")
-CASE_SETS = ("preferences.en", "programmer.en", "everyday.zh", "programmer.zh")
+# Each of these has a twin in cases/held-out, which nothing is fitted on or tested with.
+STATEMENT_SETS = ("tastes.en", "work.en", "life.zh", "work.zh")
+TALK_SETS = ("talk.en", "chat.zh")
+# These are for fitting alone.
+MORE_STATEMENT_SETS = ("preferences.en", "programmer.en", "everyday.zh", "programmer.zh")
+MORE_TALK_SETS = ("talk.zh",)
 TOP_K, THRESHOLD, READ_CHARS = 5, 0.3, 1500
 
 
@@ -37,26 +42,24 @@ class Suite:
     unrelated: list[str]
 
 
-def read_lines(name: str) -> list[str]:
-    return [line for line in (CASES / f"{name}.txt").read_text("utf-8").splitlines() if line[0] != "#"]
+def read_lines(name: str, *, held_out: bool = False) -> list[str]:
+    folder = CASES / "held-out" if held_out else CASES
+    return [line for line in (folder / f"{name}.txt").read_text("utf-8").splitlines() if line[0] != "#"]
 
 
 def _unrelated(name: str, held_out: bool) -> list[str]:
     """General prompts, and the questions of the set that is furthest from this one."""
     topic, language = name.split(".")
-    other = (
-        {"en": "preferences.en", "zh": "everyday.zh"}[language]
-        if topic == "programmer"
-        else f"programmer.{language}"
-    )
-    return [line.split(" | ")[-1] for line in read_lines(f"unrelated.{language}") + read_lines(other)][
-        held_out::2
-    ]
+    furthest = f"work.{language}"
+    if topic in ("work", "programmer"):
+        furthest = {"en": "tastes.en", "zh": "life.zh"}[language]
+    lines = read_lines(f"unrelated.{language}", held_out=held_out) + read_lines(furthest, held_out=held_out)
+    return [line.split(" | ")[-1] for line in lines]
 
 
 def cases(name: str, *, held_out: bool) -> Suite:
-    """All the statements, as one run. Every second question and unrelated prompt is held out from fitting."""
-    pairs = [line.split(" | ") for line in read_lines(name)]
+    """Single statements, said in one run."""
+    pairs = [line.split(" | ") for line in read_lines(name, held_out=held_out)]
     start = datetime(2025, 3, 1, tzinfo=UTC)
     return Suite(
         name,
@@ -64,22 +67,22 @@ def cases(name: str, *, held_out: bool) -> Suite:
             SuiteTurn("run", said, (start + timedelta(hours=n)).isoformat())
             for n, (said, _) in enumerate(pairs)
         ],
-        [SuiteQuestion(asked, (said,)) for said, asked in pairs[held_out::2]],
+        [SuiteQuestion(asked, (said,)) for said, asked in pairs],
         _unrelated(name, held_out),
     )
 
 
 def talk(name: str, *, held_out: bool) -> Suite:
-    """Quoted conversations, each under its date. Every second question is held out from fitting."""
+    """Quoted conversations, each under its date."""
     turns, questions, day = [], [], ""
-    for line in read_lines(name):
+    for line in read_lines(name, held_out=held_out):
         said, *asked = line.split(" | ")
         if re.fullmatch(r"[\d-]+", said):
             day = said
             continue
         turns.append(SuiteTurn(day, said, f"{day}T12:00:00+00:00"))
         questions += [SuiteQuestion(question, (said,)) for question in asked]
-    return Suite(name, turns, questions[held_out::2], _unrelated(name, held_out))
+    return Suite(name, turns, questions, _unrelated(name, held_out))
 
 
 def locomo(*, held_out: bool) -> list[Suite]:

@@ -31,6 +31,8 @@ _FIGURE_OF_SPEECH = 0.4
 # A clause is judged without the rest of its sentence, so more is asked of it.
 _RULE_IN_CLAUSE = 0.8
 _WORTH_WEIGHING = 0.25
+# Any scrap of a sentence looks somewhat like a request, and what is taken for one is not kept.
+_REQUEST_IN_CLAUSE = 0.85
 _TRIED_CUTS = 10
 _SHORTEST_RULE_TOKENS = 3
 
@@ -139,15 +141,20 @@ def _with_statement(whole: Piece, judge: Judge) -> list[Piece]:
     statement, request = sorted(pieces, key=lambda piece: piece.chances.of(*PASSING, Label.FORGET))
     if request.use not in (Use.TASK, Use.FORGETTING):
         return []
+    if whole.use in (Use.FACT, Use.ACCOUNT) and not _surely_asks(request, whole.text):
+        return []
     if statement.use is Use.RULE and not cues.is_outright(statement.text):
         return []
     # The tail of a request is most often a detail of it.
     if statement is pieces[1] and not grammar.opens_with_speaker(statement.text):
         return []
-    # What is told and then complained of is one story.
-    if whole.use in (Use.FACT, Use.ACCOUNT) and request.chances.likeliest is Label.PROBLEM:
-        return []
     return pieces if statement.use in (Use.RULE, Use.FACT, Use.ACCOUNT) else []
+
+
+def _surely_asks(clause: Piece, sentence: str) -> bool:
+    if clause.use is Use.FORGETTING or grammar.is_question(clause.text) or cues.says_please(sentence):
+        return True
+    return clause.chances.of(*_ASKING) >= _REQUEST_IN_CLAUSE
 
 
 def _can_part(left: str, right: str) -> bool:

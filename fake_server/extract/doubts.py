@@ -20,13 +20,15 @@ _RULE_AFTER_TASK = 0.65
 _RULE_WITHIN_TASK = 0.8
 _FACT_BESIDE_PROBLEM = 0.8
 _POSSIBLE_RULE = 0.2
+_POSSIBLE_SYMPTOM = 0.15
+_SYMPTOM_CHARS = 100  # a longer one would be cut short in the episode
 # Set on the tuning part of MemoryCode, where a mentor talks at length.
 _LONG_MESSAGE = 3
 _RULE_IN_LONG_MESSAGE = 0.65
 # Set on everyday talk, of which little is asked again but any part may be.
 _ACCOUNT_IN_TALK = 0.08
-_LONE_STATEMENT = 0.2
-_LONE_REQUEST = 0.6
+_UNANSWERED_STATEMENT = 0.2
+_UNANSWERED_REQUEST = 0.6
 _TELLING_TERMS = 3
 
 
@@ -62,26 +64,32 @@ def _within_task(pieces: Sequence[Piece], *, has_problem: bool) -> list[Piece]:
 
 
 def as_acted_on(pieces: Sequence[Piece]) -> list[Piece]:
-    """The pieces of a message that seemed to set no task, given that the assistant went and did some work."""
-    return [replace(piece, use=Use.TASK) if _may_be_task(piece) else piece for piece in pieces]
+    """The pieces of a message, given that the assistant went and did some work."""
+    if not any(piece.use is Use.TASK for piece in pieces):
+        pieces = [replace(piece, use=Use.TASK) if _may_be_task(piece) else piece for piece in pieces]
+    # What the user saw go wrong is the subject of that work.
+    return [replace(piece, use=Use.TASK) if _may_be_symptom(piece) else piece for piece in pieces]
 
 
 def as_not_acted_on(pieces: Sequence[Piece], *, is_acknowledged: bool) -> list[Piece]:
-    """The pieces of a message that led to no work. A lone sentence may then be there to be known."""
-    if len(pieces) != 1:
-        return list(pieces)
-    [piece] = pieces
-    if piece.use not in (Use.TASK, Use.NONE) or grammar.is_question(piece.text):
-        return [piece]
+    """The pieces of a message that led to no work. What does not ask may then be there to be known."""
     # The assistant, who understood it, promised to go by it.
-    if is_acknowledged and _may_be_rule(piece) and not cues.is_for_now(piece.text):
-        return [replace(piece, use=Use.RULE)]
-    if piece.chances.of(Label.REQUEST, Label.QUESTION) >= _LONE_REQUEST:
-        return [piece]
-    may_tell = (
-        piece.chances.of(*INFORMATIVE) >= _LONE_STATEMENT and len(topical(piece.text)) >= _TELLING_TERMS
-    )
-    return [replace(piece, use=Use.ACCOUNT) if may_tell else piece]
+    if is_acknowledged and len(pieces) == 1 and _may_be_promised(pieces[0]):
+        return [replace(pieces[0], use=Use.RULE)]
+    return [replace(piece, use=Use.ACCOUNT) if _may_tell(piece) else piece for piece in pieces]
+
+
+def _may_be_promised(piece: Piece) -> bool:
+    return _may_be_rule(piece) and not grammar.is_question(piece.text) and not cues.is_for_now(piece.text)
+
+
+def _may_tell(piece: Piece) -> bool:
+    if piece.use not in (Use.TASK, Use.NONE) or grammar.is_question(piece.text):
+        return False
+    if piece.chances.of(Label.REQUEST, Label.QUESTION) >= _UNANSWERED_REQUEST:
+        return False
+    is_informative = piece.chances.of(*INFORMATIVE) >= _UNANSWERED_STATEMENT
+    return is_informative and len(topical(piece.text)) >= _TELLING_TERMS
 
 
 def _may_be_rule(piece: Piece) -> bool:
@@ -94,6 +102,12 @@ def _may_be_task(piece: Piece) -> bool:
     if _is_doubtful_rule(piece, is_after_task=False):
         return True
     return _is_doubtful_fact(piece, has_problem=True, follows_task=False)
+
+
+def _may_be_symptom(piece: Piece) -> bool:
+    if piece.use is not Use.ACCOUNT or len(piece.text) > _SYMPTOM_CHARS or tells_of_change(piece.text):
+        return False
+    return piece.chances.of(Label.PROBLEM) >= _POSSIBLE_SYMPTOM
 
 
 def _is_rule_in_passing(piece: Piece) -> bool:

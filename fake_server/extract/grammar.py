@@ -32,7 +32,8 @@ _SUBORDINATE = pattern(r"""
 
 
 def is_question(sentence: str) -> bool:
-    return sentence.rstrip(" *)）").endswith(("?", "？"))
+    # Chinese marks a question with a particle, so people often end one with a full stop.
+    return sentence.rstrip(" *)）。").endswith(("?", "？", "吗", "嗎"))
 
 
 def is_open_question(question: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from dsh_neatmem.text.episodes import ARROW
 from dsh_neatmem.text.patterns import pattern
 from dsh_neatmem.text.structure import Form
 from fake_server.extract import cues, grammar, packing
@@ -12,7 +13,6 @@ from fake_server.judge.labels import Label
 from fake_server.text.ends import list_ends
 from fake_server.text.terms import topical
 
-ARROW = " → "
 TASK_CHARS = 150
 
 # An answer puts its point at either end. Of these sentences, only the likeliest few are embedded.
@@ -72,13 +72,14 @@ def outline_of(reply: str) -> str:
 def _gist(reply: str, judge: Judge, wanted: Sequence[Label], room: int) -> str:
     prose = [line for line in lines_of(reply) if line.form is not Form.MACHINE]
     parts = list_ends(parts_of(list_ends(prose, _READ_LINES)), _READ_PARTS)
-    sentences = filter(None, map(_as_sentence, parts))
-    glances = {sentence: judge.glance(sentence, "assistant").of(*wanted) for sentence in sentences}
+    judged = {_as_sentence(part): _telling_words(part, judge) for part in parts}
+    judged.pop("", None)
+    glances = {sentence: judge.glance(words, "assistant").of(*wanted) for sentence, words in judged.items()}
     if Label.ADVICE not in wanted and _is_tutorial(list(glances), judge):
         return ""
     worth_weighing = [sentence for sentence in glances if glances[sentence] >= _WORTH_WEIGHING]
     likeliest = sorted(worth_weighing, key=glances.__getitem__, reverse=True)[:_WEIGHED_PARTS]
-    chosen = {sentence for sentence in likeliest if judge.chance(sentence, *wanted) >= _LIKELY}
+    chosen = {sentence for sentence in likeliest if judge.chance(judged[sentence], *wanted) >= _LIKELY}
     gist = ""
     for sentence in glances:
         if sentence in chosen and room - len(gist) >= _SHORTEST_ROOM:
@@ -103,8 +104,19 @@ def _as_sentence(part: Part) -> str:
     """The part as one sentence, or "" if it can tell of no outcome."""
     if grammar.is_question(part.text):
         return ""
-    items = [sentences_of(item)[0].rstrip(":：") for item in part.items[:_LISTED_ITEMS]]
-    if items:
-        return packing.joined([with_colon(part.text), *filter(None, items)])
+    if part.items:
+        return packing.joined([with_colon(part.text), *_first_items(part)])
     sentence = cues.without_opener(part.text).rstrip(":：")
     return sentence if topical(sentence) else ""
+
+
+def _first_items(part: Part) -> list[str]:
+    items = [sentences_of(item)[0].rstrip(":：") for item in part.items[:_LISTED_ITEMS]]
+    return [item for item in items if item]
+
+
+def _telling_words(part: Part, judge: Judge) -> str:
+    """What the part is judged by. After "I have made these changes:", all depends on the items."""
+    if part.items and judge.glance(part.text, "assistant").of(Label.NARRATION, Label.ROUTINE) >= _LIKELY:
+        return packing.joined(_first_items(part))
+    return _as_sentence(part)

@@ -30,8 +30,8 @@ def read_exchange(exchange: Exchange, judge: Judge) -> Reading:
     earlier_task = next(filter(None, map(_task_of, reversed(earlier))), "")
     message = with_decision(message, exchange.previous_reply, earlier_task, judge)
     episode = _episode(exchange, message, earlier_task, judge)
-    if episode and not message.with_use(Use.TASK):
-        message = replace(message, pieces=as_acted_on(message.pieces))
+    if episode and (pieces := as_acted_on(message.pieces)) != list(message.pieces):
+        message = replace(message, pieces=pieces)
         episode = _episode(exchange, message, earlier_task, judge)
     if episode is None and not message.error and not message.is_rejection:
         is_acknowledged = outcomes.promises_to_comply(exchange.reply)

@@ -9,11 +9,13 @@ from fake_server.judge.meaning import widest_model
 
 def main() -> None:
     fake_server.fetch_model()
-    model = widest_model(Encoder(cache.prepared(fake_server.DEFAULT_MODEL)))
+    encoder = Encoder(cache.prepared(fake_server.DEFAULT_MODEL))
+    model = widest_model(encoder)
     examples = corpus.read_examples()
     fitted = {
-        weights.WORDING: weights.fit_all(examples, None),
+        weights.WORDING: {**weights.fit_all(examples, None), **weights.fit_prompts(examples, None)},
         weights.shipped_path(model): weights.fit_all(examples, model),
+        weights.shipped_prompts_path(encoder.identity): weights.fit_prompts(examples, encoder),
     }
     for stale in set(weights.SHIPPED.glob("*.npz")) - fitted.keys():
         stale.unlink()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from fake_server.judge import weights
 from fake_server.judge.labels import ASSISTANT_LABELS, PASSING, Chances, Label, Role
-from fake_server.judge.meaning import can_read, meaning_features, widest_model
+from fake_server.judge.meaning import Floats, can_read, meaning_features, widest_model
 from fake_server.judge.wording import wording_features
 
 if TYPE_CHECKING:
@@ -20,6 +20,14 @@ _SURELY_PASSING = 0.93
 # An embedding mostly tells a sentence's topic, and so misleads on topics that no example has. Giving
 # wording this much of a second say found more rules among real prompts, at the same number of false ones.
 _WORDING_SHARE = 0.3
+
+
+def judge_prompt(prompt: str, encoder: "Encoder | None" = None, vector: Floats | None = None) -> Chances:
+    """What a whole prompt wants. `vector` is the one that `encoder` gave it."""
+    with_meaning = weights.for_prompts(encoder.identity) if encoder and vector is not None else None
+    if with_meaning:
+        return with_meaning.chances(wording_features(prompt), vector)
+    return weights.for_wording()["prompt"].chances(wording_features(prompt))
 
 
 class Judge:

@@ -6,6 +6,8 @@ from enum import StrEnum
 from typing import Literal
 
 Role = Literal["user", "assistant"]
+# There is a classifier for the sentences of each role, and one for whole prompts.
+Judged = Role | Literal["prompt"]
 
 
 class Label(StrEnum):
@@ -38,6 +40,11 @@ class Label(StrEnum):
     NARRATION = "narration"
     ECHO = "echo"
 
+    WANTS_HISTORY = "wants-history"  # what was said, done or decided, or how things are here
+    WANTS_ADVICE = "wants-advice"  # on the user's own life or work
+    WANTS_WORK = "wants-work"
+    WANTS_KNOWLEDGE = "wants-knowledge"  # which has nothing to do with this user or project
+
 
 ASSISTANT_LABELS = (
     Label.OUTCOME,
@@ -50,7 +57,8 @@ ASSISTANT_LABELS = (
     Label.NARRATION,
     Label.ECHO,
 )
-USER_LABELS = tuple(label for label in Label if label not in ASSISTANT_LABELS)
+PROMPT_LABELS = (Label.WANTS_HISTORY, Label.WANTS_ADVICE, Label.WANTS_WORK, Label.WANTS_KNOWLEDGE)
+USER_LABELS = tuple(label for label in Label if label not in ASSISTANT_LABELS + PROMPT_LABELS)
 LABELS_OF: Mapping[Role, tuple[Label, ...]] = {"user": USER_LABELS, "assistant": ASSISTANT_LABELS}
 
 RULES = (Label.PROJECT_RULE, Label.USER_RULE)

@@ -15,11 +15,11 @@ from fake_server.judge import corpus
 from fake_server.judge.classifier import Classifier
 from fake_server.judge.corpus import Example
 from fake_server.judge.fitting import fit
-from fake_server.judge.labels import LABELS_OF, Label, Role
+from fake_server.judge.labels import LABELS_OF, PROMPT_LABELS, Judged, Label
 from fake_server.judge.meaning import can_read, meaning_features
 
 if TYPE_CHECKING:
-    from fake_server.embed.encoder import Model
+    from fake_server.embed.encoder import Encoder, Model
 
 log = logging.getLogger("fake_server")
 
@@ -27,7 +27,7 @@ FORMAT = 1
 SHIPPED = Path(__file__).with_name("fitted")
 WORDING = SHIPPED / "wording.npz"
 
-Classifiers = Mapping[Role, Classifier]
+Classifiers = Mapping[Judged, Classifier]
 
 # Weights of wording are stored as whole multiples of this, which keeps the files small.
 _WEIGHT_STEP = 1 / 16
@@ -35,6 +35,18 @@ _WEIGHT_STEP = 1 / 16
 
 def shipped_path(model: "Model") -> Path:
     return SHIPPED / f"{model.identity}.npz"
+
+
+def shipped_prompts_path(identity: str) -> Path:
+    """`identity` is an encoder's."""
+    return SHIPPED / f"prompts-{identity.replace(',', '-')}.npz"
+
+
+@cache
+def for_prompts(identity: str) -> Classifier | None:
+    """No search can wait for a fit, so only the default models have one."""
+    path = shipped_prompts_path(identity)
+    return _load(path)["prompt"] if path.exists() else None
 
 
 @cache
@@ -71,6 +83,12 @@ def fit_all(examples: Sequence[Example], model: "Model | None") -> Classifiers:
     }
 
 
+def fit_prompts(examples: Sequence[Example], encoder: "Encoder | None") -> Classifiers:
+    """A prompt's meaning is the vector that a search has of it anyway."""
+    embed = (lambda text: encoder.embed(text)[0]) if encoder else None
+    return {"prompt": fit([example for example in examples if example.label in PROMPT_LABELS], embed)}
+
+
 def save(path: Path, classifiers: Classifiers, examples: Sequence[Example]) -> None:
     arrays = {"format": np.array(FORMAT), "examples": np.array(corpus.digest(examples))}
     for role, classifier in classifiers.items():
@@ -98,7 +116,7 @@ def fitted_on(path: Path) -> str:
 def _load(path: Path) -> Classifiers:
     classifiers = {}
     with np.load(path) as arrays:
-        for role in LABELS_OF:
+        for role in (name.removesuffix(".labels") for name in arrays if name.endswith(".labels")):
             features = arrays[f"{role}.vocabulary"].tobytes().decode().split("\n")
             classifiers[role] = Classifier(
                 labels=[Label(name) for name in arrays[f"{role}.labels"]],

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from dsh_neatmem.text.episodes import ARROW
 from dsh_neatmem.text.machine import names_error
 from fake_server.search.query import Query
 from fake_server.text.terms import meaningful, topical
 
-_ARROW = " → "  # in an episode, between the task and its outcome
 _LEAD = 0.05  # in log odds: enough to go first, and too little to matter otherwise
 # Set by hand: two facts are rivals if their odds are this near and they share this much of their terms.
 _RIVALS_WITHIN = 0.7
@@ -50,7 +50,7 @@ def in_order(hits: list[Hit]) -> list[Hit]:
 
 
 def _answers_the_same(hit: Hit, asked: set[str], query: Query) -> bool:
-    opening, arrow, outcome = hit.row["text"].partition(_ARROW)
+    opening, arrow, outcome = hit.row["text"].partition(ARROW)
     if not arrow:
         return False
     # The command that did a task is wanted for just such routine prompts as recall nothing else.

@@ -23,11 +23,13 @@ class MeaningMatch:
     """`closeness` is in standard deviations of what chance gives, and 0 where nothing is known.
 
     It starts as an estimate for every slot. `refine` makes it exact for some, and marks those as `known`.
+    It also gives those their `commonness`: how close each is to the others, on the same scale.
     """
 
     def __init__(self, index: Index, encoder: "Encoder | None", vector: Floats | None) -> None:
         self._index, self._encoder, self._vector = index, encoder, vector
         self.closeness = np.zeros(index.count, np.float32)
+        self.commonness = np.zeros(index.count, np.float32)
         self.known = np.zeros(index.count, np.bool_)
         self.readers = 0  # how many models could read the query
         if encoder and vector is not None:
@@ -52,14 +54,23 @@ class MeaningMatch:
             return
         docs, blobs = zip(*rows, strict=True)
         vectors = np.frombuffer(b"".join(blobs), np.int8).reshape(len(rows), -1).astype(np.float32)
-        total = np.zeros(len(rows), np.float32)
+        closeness = np.zeros(len(rows), np.float32)
+        commonness = np.zeros(len(rows), np.float32)
         readers = np.zeros(len(rows), np.float32)
         for model, part in zip(self._encoder.models, self._encoder.parts, strict=True):
             if self._vector[part].any():
                 lengths = np.sqrt(np.einsum("ij,ij->i", vectors[:, part], vectors[:, part]))
-                cosines = np.einsum("ij,j->i", vectors[:, part], self._vector[part]) / (lengths + 1e-9)
-                total += cosines / model.spread
+                units = vectors[:, part] / (lengths[:, None] + np.float32(1e-9))
+                closeness += np.einsum("ij,j->i", units, self._vector[part]) / model.spread
+                commonness += _mean_cosines_with_others(units) / model.spread
                 readers[lengths > 0] += 1
         found = self._index.slots(np.array(docs))
-        self.closeness[found] = total / np.maximum(readers, 1) ** _SHARED_ERROR
+        scale = np.maximum(readers, 1) ** _SHARED_ERROR
+        self.closeness[found] = closeness / scale
+        self.commonness[found] = commonness / scale
         self.known[found] = readers > 0
+
+
+def _mean_cosines_with_others(units: Floats) -> Floats:
+    with_others: Floats = np.einsum("ij,ij->i", units, units.sum(axis=0) - units)
+    return with_others / (len(units) + _PRIOR_MEMORIES)

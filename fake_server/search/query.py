@@ -14,13 +14,13 @@ from fake_server.judge.labels import Chances, Label
 from fake_server.text import lexicon
 from fake_server.text.ends import list_ends, text_ends
 from fake_server.text.terms import Term, analyse, topical
-from fake_server.text.traits import ASKS_ADVICE, ASKS_WHEN, Trait, traits_of
+from fake_server.text.traits import ASKS_WHEN, Trait, traits_of
 
 _MAX_CHARS = 4000
 _MAX_TERMS = 300
 _JUDGED_SENTENCES = 4
 _TERMS_OF_ONE_WORD = 3  # two Chinese characters, and their pair
-_ROLES = ("", "user", "assistant", "pasted")
+ROLES = ("", "user", "assistant", "pasted")
 _RECALLING = {term.text for term in analyse("discuss decide chat 聊 讨论 发生 干 谈 事情 决定")}
 _EVERYDAY_CHINESE = re.compile("|".join(sorted(EVERYDAY_CHINESE, key=len, reverse=True)))
 _ASKS = re.compile(r"\b(?:wh\w+|how)\b|什么|哪|谁|几|多少", re.IGNORECASE)
@@ -48,7 +48,12 @@ class Query:
         """False for "go on", which would be close to every other such phrase, but not for "who am I?"."""
         if self.is_follow_up:
             return False
-        return self.has_topic or bool(traits_of(self.text) & Trait.OF_SPEAKER)
+        return self.has_topic or self.is_personal
+
+    @cached_property
+    def is_personal(self) -> bool:
+        """Whether it speaks of the one who asks."""
+        return bool(traits_of(self.text) & Trait.OF_SPEAKER)
 
     @cached_property
     def specific(self) -> set[str]:
@@ -62,11 +67,6 @@ class Query:
         return [_judge.glance(sentence.strip(), "user") for sentence in judged]
 
     @property
-    def question(self) -> float:
-        """From 0 to 1: how much of it asks to be told something, and not for work."""
-        return sum(each.of(Label.QUESTION) for each in self._chances) / max(len(self._chances), 1)
-
-    @property
     def reaction(self) -> float:
         """From 0 to 1: how much of it only accepts or rejects what the assistant last did."""
         reacting = [each.of(Label.ACCEPTANCE, Label.REJECTION) for each in self._chances]
@@ -76,13 +76,9 @@ class Query:
     def asks_when(self) -> bool:
         return bool(ASKS_WHEN.search(self.text))
 
-    @property
-    def asks_advice(self) -> bool:
-        return bool(ASKS_ADVICE.search(self.text))
-
     def names(self, speaker: str) -> bool:
         name, text = speaker.lower(), self.text.lower()
-        if name in _ROLES or name not in text:
+        if name in ROLES or name not in text:
             return False
         return bool(re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", text))
 

@@ -1,8 +1,8 @@
 """From signs to each candidate's log odds of bearing on the query.
 
-The user's own word is judged in two steps: *merit* puts the candidates in order, and *bearing* says whether
-the best of them suit the query at all. The rest follow the best at a distance. *Hearsay*, which is the
-assistant's word and pasted text, is judged strictly: each memory must earn its place by itself.
+Most memories are judged in two steps: *merit* puts the candidates in order, and *bearing* says whether the
+best of them suit the query at all. The rest follow the best at a distance. An account of earlier work that
+the query does not ask about is judged *strictly*: each must earn its place by itself.
 """
 
 import math
@@ -22,34 +22,31 @@ THRESHOLD_ODDS = math.log(0.3 / 0.7)  # of the plugin's default threshold, for w
 TRUSTED = 5  # how many of the best by merit may show that the query has an answer; the protocol's usual top_k
 
 # Chosen by hand among a few values each, on the tuning split of the quality benchmark.
-# How fast odds fall with merit. A question wants all that may answer it, and a task only what is surely apt.
-_FALL_FOR_A_TASK = 0.7
-_FALL_FOR_A_QUESTION = 0.25
-_ADVICE_AS_QUESTION = 0.7
-# How far following the best may lift a memory over its own bearing. An unrelated one stays out.
+# How fast odds fall with merit. Advice needs all that may bear on it, and a task only what is surely apt.
+_FALL_FOR_ADVICE = 0.3
+_FALL_FOR_HISTORY = 0.6
+_FALL_OTHERWISE = 0.9
+# A memory whose own bearing is this far below the threshold stays out, however good the best is.
 _MOST_GAINED = 3.0
 # Above the threshold, odds level off at this height, so that one perfect match does not bring all others.
 _CEILING = 6.0
-# Hearsay's odds are drawn this far towards the threshold, so that a clear word of the user's goes first.
-_HEARSAY_SCALE = 0.5
-# Once the user's own word is this clearly to the point, hearsay on the subject follows it, this far behind.
-_CLEARLY = 3.0
-_HEARSAY_BEHIND = 0.3
+# Strict odds are drawn this far towards the threshold, so that a clear word of the user's goes first.
+_STRICT_SCALE = 0.5
+_MOST_STRICT = 3  # one subject can have a dozen episodes, and those after the best few add little
+# How surely a query must ask for them, for the assistant's and the user's accounts to be judged like facts.
+_ASKS_FOR_HEARSAY = 0.7
+_ASKS_FOR_ACCOUNTS = 0.2
 
-# Set by hand after reading what the held-out histories recalled.
-_QUESTION = 0.1  # a prompt less like a question than this is a task
-_MOST_STRICT = 3  # one subject can have a dozen episodes, and those after the best few add nothing
-
+# Set by hand: the merit by which the assistant's word and pasted text stand behind the user's own.
+_HEARSAY_BEHIND = 2.0
 # Set by hand. Models read identifiers badly, so a match in words still counts if it is this much stronger.
 _BY_WORDS_DISCOUNT = 2.5
 # Set by hand. Until a memory has its vector, having all the query's words is taken for this closeness.
 _CLOSENESS_OF_ALL_WORDS = 6
 _ALL = 0.99
-# Set by hand. A routine request has under three topical words, of which under two in five are rare.
-_ROUTINE_WORDS = 2.9
-_RARE_SHARE = 0.4
 _FOUND_BUT_NOT_RECALLED = math.log(0.2 / 0.8)  # between the thresholds of the `search` command and of recall
 _TIE_BREAK = 0.01
+_LIKELY = 0.5
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,7 @@ class WeightSets:
 
     merit: Weights
     bearing: Weights
-    hearsay: Weights
+    strict: Weights
 
 
 @dataclass(frozen=True)
@@ -75,33 +72,51 @@ class Ranking:
         return weighed(self.with_meaning.merit, signs | {"closeness": closeness})
 
     def odds(self, signs: Signs, query: Query) -> Floats:
-        merit = self.merit(signs)
-        is_hearsay = signs["hearsay"] > 0
-        # A task has no more use for the user's old bug reports than for the assistant's old answers.
-        is_strict = is_hearsay | ((signs["account"] > 0) & (_as_question(query) < _QUESTION))
-        odds = _either(self.with_meaning.hearsay, self.by_words.hearsay, signs)
-        odds = THRESHOLD_ODDS + _HEARSAY_SCALE * (_levelled(odds) - THRESHOLD_ODDS)
-
-        surplus = np.flatnonzero(is_strict)[np.argsort(-odds[is_strict])[_MOST_STRICT:]]
-        odds[surplus] = np.minimum(odds[surplus], _FOUND_BUT_NOT_RECALLED + _TIE_BREAK * odds[surplus])
-
-        own = np.flatnonzero(~is_strict)
-        if len(own):
-            leading = own[np.argsort(-merit[own])[:TRUSTED]]
-            bearing = _either(self.with_meaning.bearing, self.by_words.bearing, signs)
-            best = float(_levelled(bearing[leading]).max())
-            following = best - _fall(query) * (merit[leading[0]] - merit).clip(0)
-            # By words alone, nothing speaks for a memory unless it or a neighbour shares one with the query.
-            may_gain = (signs["embedded"] > 0) | (signs["covered"] > 0) | (signs["around"] > 0)
-            following = np.minimum(following, np.where(may_gain, bearing + _MOST_GAINED, bearing))
-            if best >= _CLEARLY:
-                odds = np.maximum(odds, following - _HEARSAY_BEHIND)
-            odds[own] = following[own]
-
-        floored: Floats = np.maximum(
-            odds, _least_odds(signs, query, is_strict) + _TIE_BREAK * (merit - merit.max())
-        )
+        merit = self.merit(signs) - _HEARSAY_BEHIND * signs["hearsay"]
+        is_strict = is_judged_strictly(signs)
+        odds = np.empty(len(merit))
+        if is_strict.any():
+            odds[is_strict] = self._strict_odds(_among(signs, is_strict))
+        if not is_strict.all():
+            odds[~is_strict] = self._following_odds(_among(signs, ~is_strict), merit[~is_strict])
+        least = _least_odds(signs, query, is_strict) + _TIE_BREAK * (merit - merit.max())
+        floored: Floats = np.maximum(odds, least)
         return floored
+
+    def _strict_odds(self, signs: Signs) -> Floats:
+        fitted = _either(self.with_meaning.strict, self.by_words.strict, signs)
+        odds: Floats = THRESHOLD_ODDS + _STRICT_SCALE * (_levelled(fitted) - THRESHOLD_ODDS)
+        surplus = np.argsort(-odds)[_MOST_STRICT:]
+        odds[surplus] = np.minimum(odds[surplus], _FOUND_BUT_NOT_RECALLED + _TIE_BREAK * odds[surplus])
+        return odds
+
+    def _following_odds(self, signs: Signs, merit: Floats) -> Floats:
+        bearing = _either(self.with_meaning.bearing, self.by_words.bearing, signs)
+        best = _levelled(bearing[np.argsort(-merit)[:TRUSTED]]).max()
+        following = best - _fall(signs) * (merit.max() - merit)
+        # By words alone, nothing speaks for a memory unless it or a neighbour shares one with the query.
+        may_gain = (signs["embedded"] > 0) | (signs["covered"] > 0) | (signs["around"] > 0)
+        highest = np.where(may_gain, bearing + _MOST_GAINED, bearing)
+        odds: Floats = np.where(highest < THRESHOLD_ODDS, np.minimum(following, highest), following)
+        return odds
+
+
+def is_judged_strictly(signs: Signs) -> Mask:
+    """Accounts of earlier work are, unless the query asks about such things."""
+    unasked_hearsay = (signs["hearsay"] > 0) & (signs["wants_history"] < _ASKS_FOR_HEARSAY)
+    # A task has no more use for the user's old bug reports than for the assistant's old answers.
+    asks = signs["wants_history"] + signs["wants_advice"]
+    unasked_account = (signs["account"] > 0) & (asks < _ASKS_FOR_ACCOUNTS)
+    return unasked_hearsay | unasked_account
+
+
+def _fall(signs: Signs) -> Floats:
+    history, advice = signs["wants_history"], signs["wants_advice"]
+    return history * _FALL_FOR_HISTORY + advice * _FALL_FOR_ADVICE + (1 - history - advice) * _FALL_OTHERWISE
+
+
+def _among(signs: Signs, chosen: Mask) -> Signs:
+    return {name: sign[chosen] for name, sign in signs.items()}
 
 
 def weighed(by: Weights, signs: Signs) -> Floats:
@@ -120,25 +135,14 @@ def _levelled(odds: Floats) -> Floats:
     return np.where(above > 0, THRESHOLD_ODDS + _CEILING * np.tanh(above / _CEILING), odds)
 
 
-def _as_question(query: Query) -> float:
-    if query.asks_advice:
-        return max(query.question, _ADVICE_AS_QUESTION)
-    return query.question
-
-
-def _fall(query: Query) -> float:
-    return _FALL_FOR_A_TASK + _as_question(query) * (_FALL_FOR_A_QUESTION - _FALL_FOR_A_TASK)
-
-
 def _least_odds(signs: Signs, query: Query, is_strict: Mask) -> Floats:
     """A memory that has all that was asked for is found, however many others have it too."""
     if query.only_period:
         return np.where(signs["timely"] >= _ALL, 0, -np.inf)
     has_all = (signs["covered"] >= _ALL) & query.has_topic
     # "Run the tests" is in much of what the assistant has said, and asks about none of it.
-    words, rare_words = np.expm1(signs["length"]), np.expm1(signs["specific"])
-    is_routine = (words < _ROUTINE_WORDS) & (rare_words < _RARE_SHARE * words)
-    least = np.where(is_routine & is_strict, _FOUND_BUT_NOT_RECALLED, 0)
+    is_task = signs["wants_work"] >= _LIKELY
+    least = np.where(is_strict & is_task, _FOUND_BUT_NOT_RECALLED, 0)
     return np.where(has_all, least, -np.inf)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fake_server.judge.judge import judge_prompt
 from fake_server.search import candidates, ranking
 from fake_server.search.arrays import Floats, Mask, Slots
 from fake_server.search.hits import Hit, in_order, with_newer_first, with_recurrences, with_successors
@@ -92,7 +93,8 @@ class Searcher:
 
             slots = self._filtered(db, wanted, visible, choose)
             meaning.refine(db, slots)
-            return index["doc"][slots], gather(index, query, visible, words, meaning, slots)
+            wants = judge_prompt(query.text, encoder, vector)
+            return index["doc"][slots], gather(index, query, wants, visible, words, meaning, slots)
 
     def _visible(self, db: sqlite3.Connection, wanted: Filter) -> Mask:
         """The memories of the filter's scopes. Chatter is among them only if the filter names a kind."""

@@ -3,10 +3,11 @@
 import numpy as np
 
 from fake_server import clock
+from fake_server.judge.labels import Chances, Label
 from fake_server.search.arrays import Floats, Mask, Slots
 from fake_server.search.index import Index, Kind
 from fake_server.search.meaning_match import MeaningMatch
-from fake_server.search.query import Query
+from fake_server.search.query import ROLES, Query
 from fake_server.search.word_match import WordMatch, summed
 from fake_server.text.traits import Trait
 
@@ -18,6 +19,8 @@ _AROUND_TURNS = 5
 # Set by hand. People tell of things afterwards, so a period fades more slowly after its end.
 _FADING_BEFORE = clock.DAY
 _FADING_AFTER = 5 * clock.DAY
+# A quoted turn is short and leans on its neighbours, so these signs count differently for it.
+_OF_QUOTED = ("asked", "share", "size", "closeness")
 
 
 def _flag(holds: Mask) -> Floats:
@@ -75,7 +78,7 @@ def _of_dialogue(index: Index, visible: Mask, words: WordMatch, closeness: Float
     }
 
 
-def _of_memory(index: Index, query: Query, closeness: Floats, slots: Slots) -> Signs:
+def _of_memory(index: Index, query: Query, wants: Chances, slots: Slots) -> Signs:
     def has(trait: Trait) -> Mask:
         found: Mask = (index["traits"][slots] & trait.value) != 0
         return found
@@ -84,17 +87,23 @@ def _of_memory(index: Index, query: Query, closeness: Floats, slots: Slots) -> S
         return np.isin(index["speaker"][slots], [index.speakers.get(name, -1) for name in names])
 
     is_episode = index["kind"][slots] == Kind.EPISODE
+    is_quoted = is_episode & ~is_by(*ROLES)
+    is_personal = has(Trait.OF_SPEAKER) & ~is_quoted & (index["kind"][slots] != Kind.RULE)
     named = [name for name in index.speakers if query.names(name)]
     return {
-        # The query names who said it. A name also draws any short line that has it, which the next undoes.
+        # The query names who said it.
         "speaker": _flag(is_by(*named)),
-        "name_closeness": closeness if named else np.zeros(len(slots)),
         "timely": timeliness(index, query, slots),
         "says_when": _flag(has(Trait.SAYS_WHEN) & query.asks_when),
         "of_speaker": _flag(has(Trait.OF_SPEAKER)),
         "names": _flag(has(Trait.NAMES_SOMETHING)),
         # The query asks for advice, and the memory tells something of the one who asks.
-        "advises": _flag(has(Trait.OF_SPEAKER) & ~is_episode & query.asks_advice),
+        "advises": _flag(is_personal) * wants.of(Label.WANTS_ADVICE),
+        # Both speak of the one who asks.
+        "confides": _flag(is_personal & query.is_personal),
+        "size": np.log1p(index["size"][slots]),
+        # It is a turn of a quoted conversation.
+        "quoted": _flag(is_quoted),
         # It is not the user's own word.
         "hearsay": _flag(is_by("assistant", "pasted")),
         # It is the user's account of something that happened, and no rule or fact.
@@ -103,7 +112,13 @@ def _of_memory(index: Index, query: Query, closeness: Floats, slots: Slots) -> S
 
 
 def gather(
-    index: Index, query: Query, visible: Mask, words: WordMatch, meaning: MeaningMatch, slots: Slots
+    index: Index,
+    query: Query,
+    wants: Chances,
+    visible: Mask,
+    words: WordMatch,
+    meaning: MeaningMatch,
+    slots: Slots,
 ) -> Signs:
     """A value of each sign for each of `slots`."""
     # Of the default models only one reads Chinese, and its closeness has another scale than that of both.
@@ -116,18 +131,24 @@ def gather(
         # How much the query says, and how much of that no memory has heard of.
         "length": np.log1p(sum(term.weight for term in query.terms if not term.optional)),
         "unknown": np.log1p(words.unknown),
-        "question": query.question,
+        "wants_history": wants.of(Label.WANTS_HISTORY),
+        "wants_advice": wants.of(Label.WANTS_ADVICE),
+        "wants_work": wants.of(Label.WANTS_WORK),
+        "wants_knowledge": wants.of(Label.WANTS_KNOWLEDGE),
         "reaction": query.reaction,
         "one": 1,
     }
     meaning_known = meaning.known[slots]
     closeness = np.where(meaning_known, meaning.closeness[slots], 0)
-    return {
+    signs = {
         "closeness": closeness,
         "lone_closeness": closeness if is_lone else np.zeros(len(slots)),
+        # A text that is like all the others is somewhat close to any query.
+        "commonness": meaning.commonness[slots],
         "embedded": _flag(meaning_known),
         **_of_words(index, words, slots),
         **_of_dialogue(index, visible, words, closeness, slots),
-        **_of_memory(index, query, closeness, slots),
+        **_of_memory(index, query, wants, slots),
         **{name: np.full(len(slots), value, np.float64) for name, value in of_query.items()},
     }
+    return signs | {f"quoted_{name}": signs["quoted"] * signs[name] for name in _OF_QUOTED}

@@ -29,11 +29,6 @@ ASKS_WHEN = lazy_pattern(
     r"|几[点号月]",
     re.IGNORECASE,
 )
-ASKS_ADVICE = lazy_pattern(
-    r"\b(?:recommend\w*|suggest\w*|advi[cs]e|ideas|tips|options|(?:should|could|can) (?:i|we)|best|good \w+"
-    r"|help me (?:choose|pick|find|plan))\b|推荐|建议|适合|要不要|好不好|哪[个种里]好|什么.{0,4}好|应该",
-    re.IGNORECASE,
-)
 
 
 def traits_of(text: str) -> int:

@@ -7,7 +7,7 @@ import pytest
 import fake_server
 from fake_server.judge import corpus, fitting, weights
 from fake_server.judge.judge import Judge
-from fake_server.judge.labels import RULES, USER_LABELS, Label
+from fake_server.judge.labels import LABELS_OF, PROMPT_LABELS, RULES, USER_LABELS, Label
 from fake_server.judge.meaning import widest_model
 from fake_server.judge.wording import wording_features
 from tests.server.judges import default_judge, encoder_of
@@ -15,19 +15,19 @@ from tests.server.rig import SMALL_MODEL
 
 
 def test_the_shipped_classifiers_are_fitted_on_todays_examples_and_default_model():
-    model = widest_model(encoder_of(fake_server.DEFAULT_MODEL))
+    encoder = encoder_of(fake_server.DEFAULT_MODEL)
+    paths = [weights.shipped_path(widest_model(encoder)), weights.shipped_prompts_path(encoder.identity)]
     fitted = {path: weights.fitted_on(path) for path in weights.SHIPPED.iterdir()}
     current = corpus.digest(corpus.read_examples())
-    assert fitted == {weights.WORDING: current, weights.shipped_path(model): current}, (
-        "run: python -m fake_server.judge"
-    )
+    assert fitted == dict.fromkeys([weights.WORDING, *paths], current), "run: python -m fake_server.judge"
 
 
 def test_every_label_has_examples_and_no_sentence_has_two_labels_of_one_speaker():
     examples = set(corpus.read_examples())
     assert {example.label for example in examples} == set(Label)
-    counts = Counter((example.text, example.label in USER_LABELS) for example in examples)
-    assert [text for (text, _), count in counts.items() if count > 1] == []
+    for labels in (*LABELS_OF.values(), PROMPT_LABELS):
+        counts = Counter(example.text for example in examples if example.label in labels)
+        assert [text for text, count in counts.items() if count > 1] == []
 
 
 def test_wording_alone_tells_most_rules_that_it_was_not_fitted_on():
