@@ -24,6 +24,7 @@ _DECISION = 0.35
 _INQUIRY = 0.5
 _PROPOSAL = 0.6
 _NO_ANSWER = 0.75
+_COMPLAINT = 0.4
 
 _YES = pattern(r"""
     (?:y|yes|yeah|yep|yup|sure|ok(?:ay)?|agreed|correct|sounds\ good|go\ ahead|(?:let'?s\ )?do\ (?:it|that))\b
@@ -112,8 +113,7 @@ def _answer(piece: Piece, question: Question, task: str, judge: Judge) -> _Choic
     if option := picks.by_place(piece.text, question.options):
         reason = piece.text.removeprefix(_first_clause(piece.text)).lstrip(",， ")
         return _Choice(packing.joined(filter(None, [option, reason])), subject)
-    # "Still empty" reports on the work, even if the question had those words.
-    if not question.text or (cues.says_still(piece.text) and not _is_decision(piece)):
+    if not question.text or _reports_on_the_work(piece):
         return None
     if named := picks.by_name(_first_clause(piece.text), question.options):
         return _named(piece, named, question, subject)
@@ -123,6 +123,12 @@ def _answer(piece: Piece, question: Question, task: str, judge: Judge) -> _Choic
             return _Choice(_without_refusal(piece.text), subject)
         return None
     return _yes_or_no(piece, question.text, judge)
+
+
+def _reports_on_the_work(piece: Piece) -> bool:
+    """Such as "still empty", which is no answer even if the question had those words."""
+    is_complaint = cues.says_still(piece.text) or piece.chances.of(Label.PROBLEM) >= _COMPLAINT
+    return is_complaint and not _is_decision(piece)
 
 
 def _named(piece: Piece, named: list[str], question: Question, subject: str) -> _Choice:

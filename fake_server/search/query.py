@@ -6,6 +6,7 @@ from datetime import date, datetime, time
 from functools import cache, cached_property
 
 from dsh_neatmem.text import sentences, stopwords
+from dsh_neatmem.text.characters import HAN
 from dsh_neatmem.text.dates import find_period
 from dsh_neatmem.text.vocabulary import EVERYDAY_CHINESE, EVERYDAY_WORDS
 from fake_server import clock
@@ -24,6 +25,7 @@ ROLES = ("", "user", "assistant", "pasted")
 _RECALLING = {term.text for term in analyse("discuss decide chat 聊 讨论 发生 干 谈 事情 决定")}
 _EVERYDAY_CHINESE = re.compile("|".join(sorted(EVERYDAY_CHINESE, key=len, reverse=True)))
 _ASKS = re.compile(r"\b(?:wh\w+|how)\b|什么|哪|谁|几|多少", re.IGNORECASE)
+_JOINING_CHARACTER = re.compile(f"(?<= )[{HAN}](?= )")  # what stood between two urgings, as in 检查并解决
 _judge = Judge(None)
 
 
@@ -105,7 +107,7 @@ def _terms(text: str) -> list[Term]:
 def _only_urges_on(text: str) -> bool:
     """Whether it is "go ahead", "try again" or the like, whose subject lies in the conversation."""
     rest, urgings = lexicon.URGING.subn(" ", text)
-    return urgings > 0 and not topical(rest) and not _ASKS.search(text)
+    return urgings > 0 and not topical(_JOINING_CHARACTER.sub("", rest)) and not _ASKS.search(text)
 
 
 def read_query(text: str) -> Query:

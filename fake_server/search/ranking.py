@@ -32,7 +32,7 @@ _MOST_GAINED = 3.0
 _CEILING = 6.0
 # Strict odds are drawn this far towards the threshold, so that a clear word of the user's goes first.
 _STRICT_SCALE = 0.5
-_MOST_STRICT = 3  # one subject can have a dozen episodes, and those after the best few add little
+_MOST_ACCOUNTS = 3
 # How surely a query must ask for them, for the assistant's and the user's accounts to be judged like facts.
 _ASKS_FOR_HEARSAY = 0.7
 _ASKS_FOR_ACCOUNTS = 0.2
@@ -74,11 +74,12 @@ class Ranking:
     def odds(self, signs: Signs, query: Query) -> Floats:
         merit = self.merit(signs) - _HEARSAY_BEHIND * signs["hearsay"]
         is_strict = is_judged_strictly(signs)
-        odds = np.empty(len(merit))
+        odds: Floats = np.empty(len(merit))
         if is_strict.any():
             odds[is_strict] = self._strict_odds(_among(signs, is_strict))
         if not is_strict.all():
             odds[~is_strict] = self._following_odds(_among(signs, ~is_strict), merit[~is_strict])
+        odds = _with_only_the_best(odds, among=is_strict | (signs["hearsay"] > 0))
         least = _least_odds(signs, query, is_strict) + _TIE_BREAK * (merit - merit.max())
         floored: Floats = np.maximum(odds, least)
         return floored
@@ -86,8 +87,6 @@ class Ranking:
     def _strict_odds(self, signs: Signs) -> Floats:
         fitted = _either(self.with_meaning.strict, self.by_words.strict, signs)
         odds: Floats = THRESHOLD_ODDS + _STRICT_SCALE * (_levelled(fitted) - THRESHOLD_ODDS)
-        surplus = np.argsort(-odds)[_MOST_STRICT:]
-        odds[surplus] = np.minimum(odds[surplus], _FOUND_BUT_NOT_RECALLED + _TIE_BREAK * odds[surplus])
         return odds
 
     def _following_odds(self, signs: Signs, merit: Floats) -> Floats:
@@ -108,6 +107,14 @@ def is_judged_strictly(signs: Signs) -> Mask:
     asks = signs["wants_history"] + signs["wants_advice"]
     unasked_account = (signs["account"] > 0) & (asks < _ASKS_FOR_ACCOUNTS)
     return unasked_hearsay | unasked_account
+
+
+def _with_only_the_best(odds: Floats, among: Mask) -> Floats:
+    """One subject can have a dozen episodes, and those after the best few add little."""
+    surplus = np.flatnonzero(among)[np.argsort(-odds[among])[_MOST_ACCOUNTS:]]
+    limited = odds.copy()
+    limited[surplus] = np.minimum(odds[surplus], _FOUND_BUT_NOT_RECALLED + _TIE_BREAK * odds[surplus])
+    return limited
 
 
 def _fall(signs: Signs) -> Floats:

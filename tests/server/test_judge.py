@@ -6,7 +6,7 @@ import pytest
 
 import fake_server
 from fake_server.judge import corpus, fitting, weights
-from fake_server.judge.judge import Judge
+from fake_server.judge.judge import Judge, judge_prompt
 from fake_server.judge.labels import LABELS_OF, PROMPT_LABELS, RULES, USER_LABELS, Label
 from fake_server.judge.meaning import widest_model
 from fake_server.judge.wording import wording_features
@@ -71,3 +71,25 @@ def test_another_model_is_fitted_once_and_again_if_its_file_is_damaged(tmp_path,
     assert judge.weigh(unsure) == first
     # This model cannot read Chinese, which is then judged by its wording.
     assert judge.weigh("缓存放在旧机器上") == judge.glance("缓存放在旧机器上")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "wants"),
+    [
+        ("Which broker did we settle on for the job queue?", Label.WANTS_HISTORY),
+        ("我上回说的那家牙科诊所叫什么来着", Label.WANTS_HISTORY),
+        ("Any good hiking boots you'd recommend for my trip?", Label.WANTS_ADVICE),
+        ("Can we move the logout link into the avatar menu?", Label.WANTS_WORK),
+        ("把订单列表改成分页加载", Label.WANTS_WORK),
+        ("Explain how a transistor works.", Label.WANTS_KNOWLEDGE),
+    ],
+)
+def test_what_a_prompt_wants_is_told_with_the_default_models_and_with_none(prompt, wants):
+    encoder = encoder_of(fake_server.DEFAULT_MODEL)
+    assert judge_prompt(prompt, encoder, encoder.embed(prompt)[0]).likeliest is wants
+    assert judge_prompt(prompt).likeliest is wants
+
+
+def test_with_another_model_a_prompt_is_judged_by_its_wording():
+    encoder, prompt = encoder_of(SMALL_MODEL), "Where do the nightly dumps go?"
+    assert judge_prompt(prompt, encoder, encoder.embed(prompt)[0]) == judge_prompt(prompt)

@@ -48,6 +48,7 @@ async def test_a_follow_up_recalls_nothing(server):
         "The importer will continue after an error.",
         "If the upload fails, try again in a minute.",
         "任务失败后可以继续执行，再试一次即可。",
+        "排查问题，并解决 → 给酒店列表加了请求超时。",
     )
     assert [prompt for prompt in FOLLOW_UPS if await server.recall(prompt)] == []
     assert await server.recall("continue with the importer") == ["The importer will continue after an error."]
@@ -178,3 +179,29 @@ async def test_a_hit_keeps_its_own_score_however_many_are_asked_for(server):
             await server.hits(prompt, threshold=cut, top_k=3)
             == [h for h in everything if h["score"] >= cut][:3]
         )
+
+
+@pytest.mark.parametrize("server", ["models"], indirect=True)
+async def test_a_request_for_advice_recalls_a_taste_and_a_general_question_on_its_subject_does_not(server):
+    tastes = ["I get dizzy at heights and avoid cable cars.", "我对海鲜过敏，一吃就起疹子。"]
+    await note_projects(server)
+    await server.note(*tastes, metadata=FACT)
+    assert tastes[0] in await server.recall("What should I do on a weekend in the Alps?")
+    assert tastes[1] in await server.recall("周末去青岛玩，有什么好吃的推荐？")
+    assert await server.recall("How were the Alps formed?") == []
+    assert await server.recall("海水为什么是咸的？") == []
+
+
+@pytest.mark.parametrize("server", ["models"], indirect=True)
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What did we do last time to speed up the product images?", "make product images load faster"),
+        ("上次号源超卖是怎么解决的来着？", "号源被超卖了"),
+    ],
+)
+async def test_a_question_about_earlier_work_recalls_the_assistants_account_of_it(server, question, answer):
+    await note_projects(server)
+    recalled = await server.recall(question, top_k=10)
+    assert recalled[0].startswith(answer)
+    assert len(recalled) <= 3

@@ -442,3 +442,68 @@ def test_an_old_memory_is_judged_from_its_source(text, role, source, kind, speak
     exchange = Exchange(said=source, said_at=WEDNESDAY) if source else None
     verdict = judge_memory(text, role, exchange, default_judge())
     assert (verdict.kind, verdict.speaker) == (kind, speaker)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I avoid night trains, the rattling keeps me awake until dawn",
+        "I only drink decaf because of my heart rhythm.",
+        "the thumbnail cache lives on tmpfs, so a reboot empties it",
+        "我有哮喘，一闻到烟味就咳",
+        "消息网关是小周在维护，出了故障先找他",
+        "订单号 18 位，前 8 位是日期",
+    ],
+)
+def test_a_statement_is_kept_with_its_reason_or_its_second_half(said):
+    assert only(said).text == said
+
+
+@pytest.mark.parametrize("said", ["这个项目每次发版都要重新打镜像吗。", "我们的接口统一返回 JSON 吗"])
+def test_a_chinese_question_without_its_mark_is_no_rule_or_fact(said):
+    assert kept(said) == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "the invoices and receipts are not being stored in the database",
+        "sharing functionalitites are not wokring.",
+        "消息中心还是在转圈",
+        "运营后台的活动页面也没调用后端，检查并修改",
+    ],
+)
+def test_a_bug_report_is_no_rule_or_fact(said):
+    assert [kind for kind, _ in kept(said) if kind != "episode"] == []
+
+
+def test_a_complaint_is_no_answer_to_a_question_that_had_its_words():
+    offer = "Would you like me to adjust the tile size or the colours?"
+    assert kept("the tile size jumps when the badge is clicked, fix that.", after=offer) == []
+
+
+def test_a_symptom_stays_with_the_work_that_it_led_to():
+    symptom = "On the invoice page, there is unused space at the bottom."
+    outcome = "I moved the totals into the footer of `Invoice.vue`."
+    assert only(f"{symptom} Can we use it?", outcome).text == f"{symptom} → {outcome}"
+
+
+def test_a_list_of_changes_is_an_outcome_whatever_announces_it():
+    reply = (
+        "I have made the following changes:\n"
+        "- Moved the retry loop into `uploader.py`.\n"
+        "- Raised the chunk size to 8 MB."
+    )
+    assert "Raised the chunk size to 8 MB" in only("Speed up the uploads.", reply).text
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I now have a thorough understanding of the billing code.",
+        "Once you send the log, I can find out why the sync is slow.",
+        "请重新点击“保存”按钮，看看列表里是否出现了新记录。",
+    ],
+)
+def test_a_reply_that_tells_nothing_of_the_work_is_no_outcome(reply):
+    assert kept("Look into the sync.", reply) == []
