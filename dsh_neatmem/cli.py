@@ -17,7 +17,7 @@ from .commands.result import Result
 from .commands.table import Call, Command, Help, parse
 from .dsh import profile as profiles
 from .errors import Error, InputError
-from .startup import collect_garbage_rarely, skip_httpx_cli
+from .startup import collect_garbage_rarely, lower_priority, skip_httpx_cli
 from .text.terminal import printable
 
 if TYPE_CHECKING:
@@ -109,6 +109,8 @@ def _run(words: Sequence[str]) -> int:
 
         raise Help(f"dsh-neatmem {version('dsh-neatmem')}")
     found, values = parse(words, shell=True)
+    if found.is_heavy:
+        lower_priority()
     as_json, shell = values.pop("json"), _Shell(values.pop("profile"))
     if inspect.iscoroutinefunction(found.run):
         import anyio

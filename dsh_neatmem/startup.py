@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from typing import Any
 
@@ -25,3 +26,9 @@ def collect_garbage_rarely() -> None:
     """
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+
+
+def lower_priority() -> None:
+    """Let a host's searches go first. Call it before any thread starts, since on Linux each has its own."""
+    if hasattr(os, "nice"):  # Windows has none
+        os.nice(15)

@@ -96,6 +96,7 @@ def _outcome(learnt: Learnt) -> Iterator[str]:
     ACCEPT_RULES,
     text("path", "a log, or a folder of them; by default the agent's own", required=False),
     shell_only=True,
+    is_heavy=True,
 )
 async def learn(
     call: Call,

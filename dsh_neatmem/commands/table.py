@@ -67,6 +67,7 @@ class Command:
     args: tuple[Arg, ...]
     run: Callable[..., Result | Awaitable[Result]]
     shell_only: bool
+    is_heavy: bool  # it keeps the cores busy for minutes, so the CLI runs it at a low priority
 
 
 class Help(Exception):
@@ -85,9 +86,11 @@ def text(name: str, help: str, *, required: bool = True) -> Arg:
     return Arg(name, {"help": help, "nargs": "+" if required else "*"}, is_text=True)
 
 
-def command(name: str, summary: str, *args: Arg, shell_only: bool = False) -> Callable[[Handler], Handler]:
+def command(
+    name: str, summary: str, *args: Arg, shell_only: bool = False, is_heavy: bool = False
+) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
-        _TABLE[name] = Command(name, summary, args, handler, shell_only)
+        _TABLE[name] = Command(name, summary, args, handler, shell_only, is_heavy)
         return handler
 
     return register
