@@ -53,6 +53,7 @@ class Plugin:
         self.env = {"DSH_HOME": str(self.home), "DSH_NEATMEM_USER_ID": user or new_user()}
         self.env |= {"DSH_NEATMEM_SERVER" if server == "bundled" else "DSH_NEATMEM_BASE_URL": server}
         self.env |= {"DSH_NEATMEM_EMBEDDING_MODEL": "none"}
+        self.lowered_priority_by = []
 
     def shell(self, *words):
         """Run `dsh-neatmem` and return what it printed."""
@@ -60,6 +61,9 @@ class Plugin:
         with (
             mock.patch.dict("os.environ", self.env),
             mock.patch.object(sys, "argv", ["dsh-neatmem", *map(str, words)]),
+            mock.patch(
+                "os.nice", self.lowered_priority_by.append, create=True
+            ),  # it would outlast the command
             contextlib.chdir(self.folder),
             contextlib.redirect_stdout(printed),
             contextlib.redirect_stderr(printed),

@@ -49,6 +49,14 @@ def learn(plugin, *options):
     return plugin.json("learn", "--yes", *options)
 
 
+def test_it_runs_at_a_low_priority_and_a_quick_command_does_not(plugin):
+    plugin.json("list")
+    assert plugin.lowered_priority_by == []
+    log_of(plugin, DATABASE)
+    learn(plugin)
+    assert plugin.lowered_priority_by == [15]
+
+
 def test_it_says_what_it_found_and_changes_nothing_unless_told_to(plugin, monkeypatch):
     log_of(plugin, DATABASE, CACHE)
     assert "2 new turns in 1 conversation of DSH, from 2026-01-10" in plugin.shell("learn", "--dry-run")

@@ -15,7 +15,6 @@ from ..common import when
 from .check import RESTORE, UNLOCK, Check
 
 _PING_S = 5
-_SEARCH_MODES = {"words": "by words alone", "hybrid": "by words and meaning"}
 
 
 def check_backups(context: Context) -> Iterator[Check]:
@@ -69,5 +68,6 @@ async def _check_search(context: Context) -> Check:
     await context.client.wait_for_model()
     stats: dict[str, Any] = await context.client.stats() or {}
     search = stats["search"]
-    facts = [_SEARCH_MODES[search["mode"]], search["detail"]]
-    return Check("search", "ok", ": ".join(filter(None, facts)))
+    if search["mode"] == "hybrid":
+        return Check("search", "ok", search["detail"])
+    return Check("search", "ok", f"by words alone: {search['detail']}")
