@@ -22,7 +22,7 @@ from fake_server.search import weights
 from fake_server.search.ranking import THRESHOLD_ODDS, TRUSTED, WeightSets, is_judged_strictly, weighed
 from rigs import run
 
-FALSE_RECALL = 0.035  # of unrelated prompts to a store of facts, which is the likeliest to answer one
+FALSE_RECALL = 0.03  # of unrelated prompts to a store of facts, which is the likeliest to answer one
 HELPING = 0.75  # of the accounts of earlier work that real prompts recall
 
 _MERIT = """
