@@ -80,7 +80,11 @@ def as_not_acted_on(pieces: Sequence[Piece], *, is_acknowledged: bool) -> list[P
 
 
 def _may_be_promised(piece: Piece) -> bool:
-    return _may_be_rule(piece) and not grammar.is_question(piece.text) and not cues.is_for_now(piece.text)
+    if grammar.is_question(piece.text) or cues.is_for_now(piece.text):
+        return False
+    # What may be a rule and may be a fact has been sorted as a fact, and the promise settles it.
+    is_more_like_a_rule = piece.use is Use.FACT and piece.chances.of(*RULES) > piece.chances.of(*FACTS)
+    return is_more_like_a_rule or _may_be_rule(piece)
 
 
 def _may_tell(piece: Piece) -> bool:
